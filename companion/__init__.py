@@ -20,7 +20,7 @@ from companion.predictive import Predictive
 from companion.storage import load, save
 
 if TYPE_CHECKING:
-    from companion import likelihoods, mcmc
+    from companion import labs, likelihoods, mcmc
     from companion.bnn import BNN, BNNClassifier, PostHocLaplace
     from companion.decisions import suggest
     from companion.gp import ExactGP, GPClassifier, MultiOutputGP, SparseGP, StochasticGP
@@ -65,6 +65,7 @@ __all__ = [
     "TableRegressor",
     "compare",
     "datasets",
+    "labs",
     "likelihoods",
     "load",
     "mcmc",
@@ -77,7 +78,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("likelihoods", "mcmc"):
+    if name in ("labs", "likelihoods", "mcmc"):
         return import_module(f"companion.{name}")
     if name == "suggest":
         return import_module("companion.decisions").suggest

@@ -16,6 +16,7 @@ LAYERS = [
     {"bnn", "gp"},
     {"evaluation", "datasets"},
     {"tables", "decisions", "figures"},
+    {"labs"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 ALIASES = dict.fromkeys(["metrics", "comparison", "pipelines"], "evaluation")

@@ -4,7 +4,7 @@
 
 A saved chapter holds text outputs, which nbval compares, and no pictures. The site's pictures come
 from a fresh execution, cached until the chapter's code, the companion or the environment changes.
-A live figure's own Python file and scene count only for the chapters that show it.
+The files of one live figure, or of one lab, count only for the chapters that use them.
 """
 
 import ast
@@ -94,6 +94,7 @@ def fingerprint(notebook: NotebookNode, package: Path = ROOT / "companion") -> s
     """A digest of everything that a notebook's outputs depend on."""
     code = [cell.source for cell in _code_cells(notebook)]
     unused = _unused_figure_files("\n".join(code), package / "figures" / "interactive")
+    unused |= _unused_lab_files("\n".join(code), package / "labs" / "chapters")
     sources = [path for path in sorted(set(package.rglob("*.*")) - unused) if path.suffix != ".pyc"]
     parts = [
         code,
@@ -145,6 +146,11 @@ def _unused_figure_files(code: str, folder: Path) -> set[Path]:
         return set()
     used = {path for name in shown for path in files[name]}
     return {path for paths in files.values() for path in paths} - used
+
+
+def _unused_lab_files(code: str, folder: Path) -> set[Path]:
+    """The files of the labs that the code does not name."""
+    return {path for path in folder.glob("*.py") if f'"{path.stem.replace("_", "-")}"' not in code}
 
 
 def _cache_file(path: Path, notebook: NotebookNode) -> Path:

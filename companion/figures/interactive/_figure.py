@@ -19,6 +19,16 @@ _PAGE_STYLE = (
 )
 
 
+def stylesheet() -> str:
+    """The styles of a figure's shadow root, with the book's colours for light and dark pages."""
+    palette = "".join(
+        f"--{name}:light-dark({color},color-mix(in oklab,{color} 75%,white));"
+        for name, color in COLORS.items()
+        if name != "ink"
+    )
+    return f":host{{{palette}}}" + (FOLDER / "core/figure.css").read_text(encoding="utf-8")
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Figure:
     """An interactive figure. To change its words, use ``dataclasses.replace``.
@@ -28,7 +38,8 @@ class Figure:
     scene : str
         The name of the JavaScript file in ``scenes/`` that draws it.
     title, try_, notice : str
-        Its heading, what to try, and what to notice. All text is shown as written.
+        Its heading, what to try, and what to notice. All text is shown as written. With nothing
+        to try, it has no Reset button.
     description : str
         What it looks like, for readers who cannot see it.
     state : dict
@@ -61,12 +72,7 @@ class Figure:
 
     def to_html(self) -> str:
         """A fragment that works in any page. Where scripts are off, it shows the still."""
-        palette = "".join(
-            f"--{name}:light-dark({color},color-mix(in oklab,{color} 75%,white));"
-            for name, color in COLORS.items()
-            if name != "ink"
-        )
-        css = f":host{{{palette}}}" + (FOLDER / "core/figure.css").read_text(encoding="utf-8")
+        css = stylesheet()
         element, scene = "core/element.js", f"scenes/{self.scene}.js"
         code = linked(element, scene)
         # A tag cannot be redefined, so figures from two versions on one page need two names.

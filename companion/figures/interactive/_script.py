@@ -1,6 +1,7 @@
 """Join the JavaScript modules into one script, and run a scene without a browser."""
 
 import json
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -39,7 +40,7 @@ def linked(*entries: str) -> str:
     bodies: dict[Path, str] = {}
 
     def add(path: Path) -> str:
-        name = module(path.relative_to(FOLDER).as_posix())
+        name = module(Path(os.path.relpath(path, FOLDER)).as_posix())
         if path not in bodies:
             source = path.read_text(encoding="utf-8")
             exports = ", ".join(_EXPORT.findall(source))

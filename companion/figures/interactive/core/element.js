@@ -117,8 +117,8 @@ const mount = (root, spec, state, makeScene) => {
         "aria-label": spec.title,
         "aria-description": spec.description,
       },
-      html("header", {}, html("b", {}, spec.title), reset),
-      html("p", {}, html("b", {}, "Try "), spec.try),
+      html("header", {}, html("b", {}, spec.title), spec.try && reset),
+      spec.try && html("p", {}, html("b", {}, "Try "), spec.try),
       html(
         "div",
         {},
