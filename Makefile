@@ -2,17 +2,25 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/.installed
 UV ?= $(BIN)/uv
+PORT ?= 8000
 OLDEST ?= .venv-oldest
 # What test-oldest runs: the package without its slow tests of accuracy, and without the book.
 QUICK := tests/contract tests/likelihoods tests/linear $(filter-out %/test_wheel.py,$(wildcard tests/test_*.py)) \
 	--deselect tests/contract/test_estimator_checks.py --deselect tests/contract/test_size.py
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test test-oldest test-site pdf setup lab lint notebooks clean
+.PHONY: book serve test test-oldest test-site pdf setup lab lint notebooks clean
 
 book: $(INSTALLED) ## Execute the chapters and build the site
+	"$(BIN)/python" -m tools.lab_runtime
 	"$(BIN)/jupyter-book" build . --warningiserror --nitpick --keep-going --all --quiet
-	@echo "Open $(CURDIR)/_build/html/index.html"
+	@echo "Open $(CURDIR)/_build/html/index.html, or run make serve to use the labs"
+
+serve: | _build/html/index.html ## Serve the site to this computer alone; the labs need a server
+	"$(BIN)/python" -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
+
+_build/html/index.html:
+	$(MAKE) book
 
 test: $(INSTALLED) ## Run the unit tests, the equations and every notebook
 	"$(BIN)/python" -m pytest --nbval -n 2

@@ -51,6 +51,7 @@ parts:
       - file: book/practice/24-own-table
   - caption: Appendices
     chapters:
+      - file: book/appendix/labs
       - file: book/appendix/notation
       - file: book/appendix/identities
       - file: book/appendix/slips

@@ -11,6 +11,7 @@ _EXTENSIONS = (
     "execute",
     "numbering",
     "front_page",
+    "labs",
     "boxes",
     "glossary",
     "previews",

@@ -75,9 +75,12 @@ def readable(notebook: NotebookNode, page: BeautifulSoup) -> NotebookNode:
 
     for extra in body.select(_FOR_THE_SITE_ALONE):
         extra.decompose()
+    lab_check = [cell for cell in notebook.cells if "lab-check" in cell.metadata.get("tags", [])]
     for cell, element in zip(_shown_code(notebook), body.select("div.cell"), strict=True):
         if element.find_parent("details"):  # a cell cannot be inside a fold, so it becomes text
             _inline(element, cell)
+        elif "tag_lab" in classes(element):  # the page has buttons in place of the second cell
+            element.replace_with(*map(place_for, [cell, *lab_check]))
         else:
             caption = [paragraph.extract() for paragraph in element.select("figcaption p")]
             element.replace_with(place_for(cell), *caption)
@@ -103,7 +106,7 @@ def _shown_code(notebook: NotebookNode) -> list[NotebookNode]:
     shown = []
     for cell in notebook.cells:
         tags = set(cell.metadata.get("tags", []))
-        if cell.cell_type == "code" and "remove-cell" not in tags:
+        if cell.cell_type == "code" and not tags & {"remove-cell", "lab-check"}:
             cell.metadata = _COLLAPSED if tags & {"hide-input", "remove-input"} else {}
             shown.append(cell)
     return shown
