@@ -17,21 +17,21 @@ const TOKENS = new RegExp(
   "g",
 );
 
-/** @type {(code: string) => (HTMLElement | string)[]} */
+/** One element for each line. @type {(code: string) => HTMLElement[]} */
 const coloured = (code) => {
-  const parts = [];
-  let end = 0;
-  for (const { 0: text, index, groups = {} } of code.matchAll(TOKENS)) {
+  const lines = [html("span")];
+  for (const { 0: text, groups = {} } of code.matchAll(TOKENS)) {
     const kind = Object.keys(groups).find((name) => groups[name]);
-    if (!kind) continue;
-    parts.push(code.slice(end, index), html("span", { class: `lab-${kind}` }, text));
-    end = index + text.length;
+    for (const [i, piece] of text.split("\n").entries()) {
+      if (i) lines.push(html("span"));
+      lines.at(-1)?.append(kind ? html("span", { class: `lab-${kind}` }, piece) : piece);
+    }
   }
-  return [...parts, `${code.slice(end)}\n`];
+  for (const line of lines) line.append("\n");
+  return lines;
 };
 
 export class Editor {
-  #numbers = html("pre", { class: "lab-numbers", "aria-hidden": "true" });
   #copy = html("pre", { class: "lab-copy", "aria-hidden": "true" });
   /** Tab passes through the editor until the reader works in it, and again after Escape. */
   #tabIndents = false;
@@ -48,10 +48,8 @@ export class Editor {
       autocomplete: "off",
       autocorrect: "off",
       spellcheck: "false",
-      wrap: "off",
     });
-    const sheet = html("div", { class: "lab-sheet" }, this.#copy, this.input);
-    this.node = html("div", { class: "lab-editor" }, this.#numbers, sheet);
+    this.node = html("div", { class: "lab-editor" }, this.#copy, this.input);
     this.input.addEventListener("input", () => {
       this.#tabIndents = true;
       this.mark(null);
@@ -86,12 +84,9 @@ export class Editor {
   /** Redraw, with this line marked as the place of an error. @param {number | null} line */
   mark(line) {
     this.#copy.replaceChildren(...coloured(this.code));
-    this.#numbers.replaceChildren(
-      ...this.code
-        .split("\n")
-        .map((_, i) => html("span", i + 1 === line ? { class: "lab-faulty" } : {}, `${i + 1}\n`)),
-    );
-    this.input.scrollTo(0, 0); // the text area has grown to fit, and its frame scrolls instead
+    this.#copy.normalize();
+    if (line) this.#copy.children[line - 1]?.classList.add("lab-faulty");
+    this.input.scrollTo(0, 0); // it may have scrolled to the caret before it grew to fit
   }
 
   #lineSoFar() {
