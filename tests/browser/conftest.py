@@ -44,9 +44,8 @@ def address():
         server.shutdown()
 
 
-@pytest.fixture
-def tab(browser, address):
-    """A phone-sized tab, which fails the test on a console error or a request that leaves."""
+def watched_tab(browser, address):
+    """A phone-sized tab, and the list that collects its console errors and requests that leave."""
     page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
 
     def refuse(route):
@@ -57,6 +56,13 @@ def tab(browser, address):
     page.route(lambda url: not url.startswith(address), refuse)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
+    return page, faults
+
+
+@pytest.fixture
+def tab(browser, address):
+    """A phone-sized tab, which fails the test on a console error or a request that leaves."""
+    page, faults = watched_tab(browser, address)
     yield page
     page.close()
     assert faults == []

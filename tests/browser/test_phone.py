@@ -1,28 +1,15 @@
-"""The built site on a phone: formulas, tables, plots, tab stops and live figures."""
-
-from pathlib import Path
+"""The built site on a phone: how formulas, tables, plots and live figures respond."""
 
 import pytest
 
 from tests.browser.conftest import PAGES, SITE
-from tests.browser.measures import ALTERED, CUT, DISPLAYS, INLINE, OPEN_FOLDS, SETTLE, TABLES
+from tests.browser.measures import ALTERED, LAPTOP, OPEN_FOLDS, PHONE, SETTLE, displays, sound
 
 pytestmark = pytest.mark.site
 
-PHONE, TURNED = {"width": 375, "height": 667}, {"width": 667, "height": 375}
-LAPTOP = {"width": 1280, "height": 800}
+TURNED = {"width": 667, "height": 375}
 CHAPTER = next(name for name in PAGES if name.endswith("-sparse.html"))
 
-TAB_STOPS = """() => [...document.querySelectorAll('mjx-container, .checked-mark, .eqno a')]
-  .filter(node => node.tabIndex >= 0 && !node.matches('.scrolls')).length"""
-UNPINNED = """() => [...document.querySelectorAll('.interactive-figure')].filter(figure => {
-  const last = [...figure.shadowRoot.querySelectorAll('input[type=range]')].at(-1);
-  if (!last) return false;
-  last.style.scrollMargin = '0';
-  last.scrollIntoView({block: 'end', behavior: 'instant'});
-  const {top, bottom} = figure.shadowRoot.querySelector('.panels').getBoundingClientRect();
-  return top < 40 || bottom > last.getBoundingClientRect().top;
-}).map(figure => figure.shadowRoot.querySelector('header b').textContent)"""
 TYPESET = """async ([tex, width]) => {
   const box = Object.assign(document.createElement('div'), {id: 'trial', className: 'math'});
   box.style.width = `${width}px`;
@@ -38,40 +25,6 @@ def visit(tab, url, size=PHONE):
     tab.set_viewport_size(size)
     tab.goto(url)
     tab.evaluate(SETTLE)
-
-
-def displays(tab, selector="article"):
-    return tab.locator(selector).first.evaluate(DISPLAYS)
-
-
-def sound(display):
-    return display["whole"] and display["legible"] and display["clear"] and display["spoken"]
-
-
-def test_every_page_reads_on_a_phone(tab, address):
-    everywhere, faults, plots = [], {}, []
-    for name in PAGES:
-        visit(tab, address + name)
-        tab.evaluate(OPEN_FOLDS)
-        tab.evaluate(SETTLE)
-        shown = displays(tab)
-        everywhere += shown
-        plots += tab.evaluate("[...document.querySelectorAll('.plot img')].map(i => i.currentSrc)")
-        found = {
-            "displays": [d for d in shown if not (sound(d) or d["scrolls"])],
-            "altered": tab.evaluate(ALTERED),
-            "inline formulas": tab.evaluate(CUT, INLINE),
-            "tables": tab.evaluate(CUT, TABLES),
-            "tab stops": tab.evaluate(TAB_STOPS),
-            "plots that leave their sliders": tab.evaluate(UNPINNED),
-            "too wide": tab.evaluate("document.documentElement.scrollWidth > innerWidth"),
-        }
-        faults |= {(Path(name).stem, kind): what for kind, what in found.items() if what}
-    whole, narrow = sum(map(sound, everywhere)), sum("-narrow" in plot for plot in plots)
-    print(f"{whole} of {len(everywhere)} displays are whole; {narrow} of {len(plots)} plots narrow")
-    assert faults == {}
-    assert whole >= 0.98 * len(everywhere) > 0
-    assert narrow >= 0.9 * len(plots) > 0
 
 
 def test_formulas_follow_their_boxes(tab, address):
