@@ -53,6 +53,10 @@ class Conformal(_Model):
         A classifier's labels, in the order of the columns of ``predict_set``.
     """
 
+    model_: Any
+    scores_: np.ndarray
+    classes_: np.ndarray
+
     _state: ClassVar = {
         "model": Field("The fitted model.", "model_"),
         "scores": Field("The score of each held-out row.", "scores_"),
@@ -85,15 +89,15 @@ class Conformal(_Model):
         )
         warn_if_out_of_step(X, y, "y", stacklevel=3)
         warn_if_out_of_step(X, exposure, "exposure", stacklevel=3)
-        fitted = {"model": self.model, "model_": copy.deepcopy(self.model)}
-        if is_classifier(self.model):
-            if exposure is not None:
-                raise ValueError(NEEDS_COUNTS)
-            fitted["scores_"] = _conformal_scores.label_scores(self.model, X, y)
-            fitted["classes_"] = np.array(self.model.classes_)
-        else:
-            fitted["scores_"] = _conformal_scores.target_scores(self.model, X, y, exposure)
-        self.__dict__ = fitted
+        with self._draft(fresh=True) as draft:
+            draft.model_ = copy.deepcopy(self.model)
+            if is_classifier(self.model):
+                if exposure is not None:
+                    raise ValueError(NEEDS_COUNTS)
+                draft.scores_ = _conformal_scores.label_scores(self.model, X, y)
+                draft.classes_ = np.array(self.model.classes_)
+            else:
+                draft.scores_ = _conformal_scores.target_scores(self.model, X, y, exposure)
         return self
 
     def interval(
