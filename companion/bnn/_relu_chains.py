@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 
 from companion.bnn._inference import Problem
+from companion.bnn._joint import JointPosterior
 from companion.bnn._network import Perceptron
-from companion.bnn._network_chains import NetworkChains
 from companion.bnn._rounded_relu import Held, RoundedRelu
+from companion.bnn.hamiltonian import _Metropolis
 from companion.likelihoods import Gaussian
 
 _ROUNDING = 5.0  # the steps that a row takes to cross a rounded corner
@@ -24,7 +25,7 @@ _MARGIN = 4.7  # standard deviations of the log curvature, up to which the steps
 _POOLING = 25.0  # in weights: how firmly each input's prior variance is held to the common guess
 
 
-class ReluChains(NetworkChains):
+class ReluChains(_Metropolis):
     """See the module. ``units`` are the weights in the layout of :class:`RoundedRelu`."""
 
     @staticmethod
@@ -45,11 +46,14 @@ class ReluChains(NetworkChains):
         strength = problem.prior.strength.clone()
         strength[:-2] = _POOLING
         problem = replace(problem, prior=replace(problem.prior, strength=strength))
-        super().__init__(problem, count, head_start)
+        self.target = JointPosterior.of(problem)
+        start = self.target.start(count, head_start)
+        super().__init__(self.target.log_density, start, problem.generator())
         self.problem, self.width = problem, problem.network.sizes[1]
         self.force = RoundedRelu(problem.X, problem.y, count, self.width)
-        self.input_squares = self._input_squares()
-        self.stiffest = torch.empty_like(self._units()).normal_(generator=self.generator)
+        units = self._units()
+        self.input_squares = self._input_squares(units)
+        self.stiffest = torch.empty_like(units).normal_(generator=self.generator)
         self.log_curvatures: deque[Tensor] = deque(maxlen=20)
         self.adapt_mass(1.0)
         self.step_size.fill_(self.longest_step / 2)
@@ -59,15 +63,16 @@ class ReluChains(NetworkChains):
         return int(1.5e11 / (5e4 + values * (0.65 + 0.08 * len(inputs))))
 
     def crossing_steps(self) -> float:
-        variance = self._output_variance()
-        mass = self._mass(self._held().noise_precision, variance).diagonal(dim1=1, dim2=2)
+        variance = self._output_variance(self._units())
+        mass = self._mass(self._noise_precision(), variance).diagonal(dim1=1, dim2=2)
         stiffness = (mass * self._squares(variance))[:, :-1].median(dim=1).values
         return float((stiffness.sqrt() / self.step_size[:, 0]).mean())
 
     def adapt_mass(self, rate: float) -> None:
-        self.input_squares = self.input_squares.lerp(self._input_squares(), rate)
+        units = self._units()
+        self.input_squares = self.input_squares.lerp(self._input_squares(units), rate)
         # Leapfrog steps are stable below 2 / sqrt(curvature), and the curvature comes and goes.
-        self.log_curvatures.append(self._greatest_curvature().log())
+        self.log_curvatures.append(self._greatest_curvature(units).log())
         std, mean = torch.std_mean(torch.cat([*self.log_curvatures]), correction=0)
         highest = float(mean) + _MARGIN * float(std.clamp((1 / self.width) ** 0.5, 1))
         self.longest_step = min(0.5, 2 * math.exp(-highest / 2))
@@ -81,7 +86,8 @@ class ReluChains(NetworkChains):
         return super().move(steps)
 
     def _trajectory(self, steps: int) -> tuple[Tensor, Tensor]:
-        units, held, variance = self._units(), self._held(), self._output_variance(drawn=True)
+        units = self._units()
+        held, variance = self._held(units), self._output_variance(units, drawn=True)
         root = self._root(held.noise_precision, variance)
         root *= (self.step_size * (1 - self._uniform()[:, None] / 10))[:, None]
         start = torch.empty_like(units).normal_(generator=self.generator)
@@ -140,9 +146,9 @@ class ReluChains(NetworkChains):
         )
         return (1 / variance).expand(len(raw), len(problem.y))[:, None].contiguous()
 
-    def _held(self) -> Held:
+    def _held(self, units: Tensor) -> Held:
         bias = self.target.split(self.position)[0][:, -1, None, None]
-        level = self._mean_output(self._units()) + bias
+        level = self._mean_output(units) + bias
         return Held(level, self._noise_precision(), self._bias_prior)
 
     def _bias_prior(self, bias: Tensor) -> Tensor:
@@ -152,9 +158,9 @@ class ReluChains(NetworkChains):
             return (-2 * bias).div_(torch.addcmul(prior.guess[-1], bias, bias))
         return -bias / prior.widths[-1] ** 2
 
-    def _output_variance(self, *, drawn: bool = False) -> Tensor:
+    def _output_variance(self, units: Tensor, *, drawn: bool = False) -> Tensor:
         """The prior variance (C,) of the output weights: its typical value, or a draw of it."""
-        prior, outer = self.problem.prior, self._units()[:, -1]
+        prior, outer = self.problem.prior, units[:, -1]
         if not prior.learned:
             return prior.widths[-2].square().expand(len(outer))
         draws = outer.new_ones(len(outer), self.width + 1)
@@ -186,16 +192,16 @@ class ReluChains(NetworkChains):
             return variance[:, None].expand(-1, len(self.force.inputs) + 1)
         return torch.cat([self.input_squares.expand(len(variance), -1), variance[:, None]], dim=1)
 
-    def _input_squares(self) -> Tensor:
+    def _input_squares(self, units: Tensor) -> Tensor:
         """The prior variances (D + 1,) that suit the chains' input weights and biases."""
-        counts, guess, _ = self._prior_terms(self._output_variance())
-        squares = self._units().square().sum(dim=2, keepdim=True) + guess
+        counts, guess, _ = self._prior_terms(self._output_variance(units))
+        squares = units.square().sum(dim=2, keepdim=True) + guess
         return (squares / counts.clamp(min=1)).mean(dim=0)[:-1, 0]
 
-    def _greatest_curvature(self) -> Tensor:
+    def _greatest_curvature(self, units: Tensor) -> Tensor:
         """Of each chain, in units of its mass. By power iteration."""
-        precision, units, direction = self._noise_precision(), self._units(), self.stiffest
-        root = self._root(precision, self._output_variance(drawn=True))
+        precision, direction = self._noise_precision(), self.stiffest
+        root = self._root(precision, self._output_variance(units, drawn=True))
         for _ in range(5):
             direction = direction / torch.linalg.matrix_norm(direction, keepdim=True)
             direction = direction + root.mT @ self.force.curvature_times(

@@ -1,5 +1,6 @@
 """Hamiltonian dynamics, and the Markov chains that move by it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import torch
@@ -33,8 +34,8 @@ def leapfrog(
     return position, momentum
 
 
-class _Chains:
-    """Independent chains, advanced as one batch. Each has its own step size and mass."""
+class _Metropolis(ABC):
+    """Independent chains, advanced as one batch. Each has its own step size."""
 
     longest_step = 0.5
     """With the curvature for its mass, a coordinate gains nothing from a longer step."""
@@ -45,25 +46,15 @@ class _Chains:
         self.log_density, self.position, self.generator = log_density, position, generator
         self.height = log_density(position)
         self.step_size = position.new_full((len(position), 1), 0.05)
-        self.mass = torch.ones_like(position)
         self.gradients = 0
-
-    def gradient(self, position: Tensor) -> Tensor:
-        self.gradients += len(position)
-        position = position.detach().requires_grad_()
-        return torch.autograd.grad(self.log_density(position).sum(), position)[0]
 
     def move(self, steps: int) -> tuple[Tensor, Tensor]:
         """One proposal for each chain: its probability of acceptance, and whether it diverged."""
         return self._accept(*self._trajectory(steps))
 
+    @abstractmethod
     def _trajectory(self, steps: int) -> tuple[Tensor, Tensor]:
         """Where it ends, and the energy that it gained apart from the change in ``height``."""
-        start = torch.empty_like(self.position).normal_(generator=self.generator)
-        # A random length keeps a trajectory from coming back to where it began, time after time.
-        step = (1 - self._uniform()[:, None] / 2) * self.step_size * self.mass.rsqrt()
-        position, end = leapfrog(self.gradient, self.position, start, step, steps)
-        return position, (end * end - start * start).sum(dim=1) / 2
 
     def _accept(self, position: Tensor, gain: Tensor) -> tuple[Tensor, Tensor]:
         """The Metropolis test of a proposal."""
@@ -83,6 +74,28 @@ class _Chains:
         self.step_size = (self.step_size * (rate * merit[:, None]).exp()).clamp(
             max=self.longest_step
         )
+
+
+class _Chains(_Metropolis):
+    """They move by leapfrog steps, and each has its own diagonal mass."""
+
+    def __init__(
+        self, log_density: Callable[[Tensor], Tensor], position: Tensor, generator: torch.Generator
+    ) -> None:
+        super().__init__(log_density, position, generator)
+        self.mass = torch.ones_like(position)
+
+    def gradient(self, position: Tensor) -> Tensor:
+        self.gradients += len(position)
+        position = position.detach().requires_grad_()
+        return torch.autograd.grad(self.log_density(position).sum(), position)[0]
+
+    def _trajectory(self, steps: int) -> tuple[Tensor, Tensor]:
+        start = torch.empty_like(self.position).normal_(generator=self.generator)
+        # A random length keeps a trajectory from coming back to where it began, time after time.
+        step = (1 - self._uniform()[:, None] / 2) * self.step_size * self.mass.rsqrt()
+        position, end = leapfrog(self.gradient, self.position, start, step, steps)
+        return position, (end * end - start * start).sum(dim=1) / 2
 
     def tune_mass(self, group: Tensor, rate: float) -> None:
         """Move each coordinate's mass towards its group's mean squared gradient.

@@ -144,7 +144,9 @@ class HMC(Inference):
             },
         )
 
-    def _warm_up(self, chains: NetworkChains, move: Callable[[int], tuple[Tensor, Tensor]]) -> int:
+    def _warm_up(
+        self, chains: NetworkChains | ReluChains, move: Callable[[int], tuple[Tensor, Tensor]]
+    ) -> int:
         """Short moves while the mass is a guess, then full ones. Returns a full move's steps."""
         longest = int(np.clip(chains.affordable_steps() // 300, 20, 2000))
         for count in range(1, self.warmup + 1):
