@@ -22,6 +22,7 @@ from companion._core.distributed import join
 from companion._core.frames import warn_if_out_of_step
 from companion._core.rows import Rows as _Rows
 from companion._core.seeds import as_generator
+from companion._core.traits import Traits
 from companion._core.validation import (
     NEEDS_COUNTS,
     check_count,
@@ -52,6 +53,9 @@ class _Model(BaseEstimator, Stateful):
             The file to write. An existing file is replaced.
         """
         save(self, path)
+
+    def _traits(self) -> Traits:
+        return Traits()
 
     def _context(self) -> AbstractContextManager[Any]:
         """Entered around every fit."""
@@ -309,6 +313,9 @@ class ProbabilisticRegressor(Regressor):
             return functions
         parts = (self._predictive(chunk)._with_light_tails() for chunk in self._chunks(inputs))
         return self.warp_.mean(functions, np.concatenate([part.noise_std for part in parts]) ** 2)
+
+    def _traits(self) -> Traits:
+        return Traits(counts=getattr(self._resolved_likelihood(), "takes_exposure", False))
 
     def _resolved_likelihood(self) -> Any:
         """The likelihood as an object, or None for a model whose noise is always Gaussian."""

@@ -9,7 +9,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from companion._core.arrays import Matrix, Vector
+from companion._core.traits import Traits
 from companion.decisions._belief import Belief
+from companion.estimator import _Model
 from companion.evaluation.pipelines import predict_dist
 
 _DRAWS = 256  # from which a covariance is estimated, where the model has no formula for it
@@ -31,19 +33,18 @@ class Surrogate:
         self._last, self.name = model, type(model).__name__
         if is_classifier(model):
             raise TypeError(f"suggest optimises a number, but {self.name} predicts labels.")
-        if hasattr(model, "n_outputs_") and hasattr(model, "to_botorch"):
+        self.traits = model._traits() if isinstance(model, _Model) else Traits()
+        if self.traits.several_outputs:
             raise TypeError(
                 f"suggest optimises one number, but {self.name} predicts several. Fit a model to "
                 "one output, or use to_botorch() for several objectives or for constraints."
             )
-        self.takes_raw_tables = hasattr(model, "_counts_")
-        likelihood = getattr(model, "_resolved_likelihood", lambda: None)()
-        self._counts = getattr(model, "_counts_", getattr(likelihood, "takes_exposure", False))
-        self.is_process = hasattr(model, "_function_covariance")
 
     def belief(self, rows: Any) -> Belief:
         """The belief about the function at each row."""
-        return Belief.of(predict_dist(self._last, self._inputs(rows)), self.sign, self._counts)
+        return Belief.of(
+            predict_dist(self._last, self._inputs(rows)), self.sign, self.traits.counts
+        )
 
     def best_seen(self) -> float | None:
         """The best posterior mean among the training rows, if the model keeps those."""
@@ -62,14 +63,14 @@ class Surrogate:
 
         Unless the model is a process, a seed gives the same functions at whichever rows.
         """
-        sample = getattr(self._last, "sample_functions", None)
-        sample = sample or getattr(self._last, "_sample_functions", None)
-        if sample is None:
+        if self.traits.raw_tables:
+            return self.sign * self._last._sample_functions(self._inputs(rows), n, seed)
+        if not hasattr(self._last, "sample_functions"):
             raise TypeError(
                 f"Batches and Thompson sampling need whole functions, which {self.name} does not "
                 'draw. Use n=1, with acquisition="ei" or "ucb".'
             )
-        return self.sign * sample(self._inputs(rows), n, seed)
+        return self.sign * self._last.sample_functions(self._inputs(rows), n, seed)
 
     def belief_given_first(self, rows: Any, count: int, seed: int) -> Belief:
         """The belief at each row, if the function at the first ``count`` rows equals its mean.
@@ -77,7 +78,7 @@ class Surrogate:
         They are taken as known without noise. Under noise a repeat would be worth almost as much
         as the first measurement, and a batch would pile up in one place.
         """
-        if self.is_process:
+        if self.traits.process:
             covariance = self._last._function_covariance(self._inputs(rows))
             cross, variance = covariance[:count], covariance.diagonal()
         else:
@@ -94,7 +95,7 @@ class Surrogate:
         return rows
 
     def _training_inputs(self) -> Matrix | None:
-        return getattr(self._last, "_training_inputs", lambda: None)()
+        return self._last._training_inputs() if self.traits.process else None
 
 
 def _column_names(model: Any) -> list[Any] | None:

@@ -89,7 +89,7 @@ def suggest(
     rule = _Rule(model, acquisition, None if best is None else model.sign * best, _seed(rng))
     if bounds is None:
         return _among(Candidates(candidates, model.names), rule, n)
-    if model.takes_raw_tables:
+    if model.traits.raw_tables:
         raise ValueError(
             f"A {model.name} may use text and dates, which have no bounds. Pass the rows to choose "
             "from as candidates."
@@ -162,7 +162,7 @@ def _within(box: Box, rule: _Rule, n: int, rng: np.random.Generator) -> Any:
         points = scattered(box.n_free, anchors, rng)
         if rule.name != "thompson":
             point = maximum(allowed(scores), points, rng)
-        elif model.is_process:  # which can be drawn only at points that are given together
+        elif model.traits.process:  # which can be drawn only at points that are given together
             point = points[allowed(drawn)(points).argmax()]
         else:
             point = maximum(allowed(drawn), points, rng)

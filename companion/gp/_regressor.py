@@ -1,6 +1,7 @@
 """The regressors' side of the estimator contract, handed to a process and a likelihood."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor
 from companion._core.arrays import Matrix, Vector
 from companion._core.scaling import Scaling
 from companion._core.tensors import UsesTorch, to_numpy
+from companion._core.traits import Traits
 from companion.estimator import ProbabilisticRegressor, _Rows
 from companion.gp._fitted_likelihood import FittedLikelihood, fitted_likelihood
 from companion.gp._gpytorch_models import botorch_models, exported_model
@@ -71,6 +73,9 @@ class GPRegressor(UsesTorch, ProbabilisticRegressor):
         """
         check_is_fitted(self)
         return botorch_models().single_output(self)
+
+    def _traits(self) -> Traits:
+        return replace(super()._traits(), process=True)
 
     def _function_covariance(self, X: ArrayLike) -> Matrix:
         """The posterior covariance of the scaled function, before any link or warp is undone."""

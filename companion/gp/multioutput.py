@@ -19,6 +19,7 @@ from companion._core.outputs import check_outputs, output_names
 from companion._core.scaling import Scaling
 from companion._core.seeds import as_generator
 from companion._core.tensors import UsesTorch, progress_bar, to_numpy, to_tensor
+from companion._core.traits import Traits
 from companion._core.validation import check_count, check_inputs, check_targets, refuse_tiny
 from companion.estimator import _Estimator, _Rows
 from companion.gp._convergence import warn_unfinished
@@ -355,6 +356,9 @@ default="matern52"
         """
         check_is_fitted(self)
         return botorch_models().several_outputs(self)
+
+    def _traits(self) -> Traits:
+        return Traits(several_outputs=True)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

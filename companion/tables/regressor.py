@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from companion._core.arrays import Matrix, Vector, row_blocks
+from companion._core.traits import Traits
 from companion._core.validation import NEEDS_COUNTS, check_exposure, check_targets
 from companion.bnn import BNN, Ensemble
 from companion.gp import ExactGP, StochasticGP
@@ -122,6 +123,9 @@ class TableRegressor(RegressorMixin, TableModel):
         """
         values, owners = self._completed(X)
         return self._blend(values, owners, self._exposure(exposure, owners[-1] + 1))
+
+    def _traits(self) -> Traits:
+        return Traits(counts=self._counts_, raw_tables=True)
 
     def _sample_functions(self, X: Any, n: int, seed: int) -> Matrix:
         """Joint draws, (n, rows). Each takes one model by its weight, and one stand-in."""
