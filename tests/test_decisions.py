@@ -132,6 +132,19 @@ def test_a_better_row_outside_the_bounds_is_not_the_one_to_beat():
     assert abs(suggest(gp, bounds, best=gp.predict(rows).max(), random_state=0) - inside) > 1
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_a_row_is_repeated_only_if_its_result_was_noisy(rule):
+    rows, options = np.linspace(100, 200, 6)[:, None], {"acquisition": rule, "random_state": 0}
+    noisy = ExactGP(noise_std=2.0).fit(rows, rows[:, 0])
+    assert suggest(noisy, BOUNDS, **options).item() == 200
+    errors = ExactGP(noise_std=0).fit(rows, rows[:, 0], y_std=2.0)
+    assert suggest(errors, BOUNDS, **options).item() == 200
+    for _ in range(2):
+        batch = suggest(ExactGP(noise_std=0).fit(rows, rows[:, 0]), BOUNDS, n=2, **options)
+        rows = np.vstack([rows, batch])
+        assert pdist(rows).min() > 1 and batch[0, 0] > 185
+
+
 def test_thompson_sampling_picks_each_row_as_often_as_it_is_the_best():
     gp, rows, rng = few_rows()[0], GRID[[125, 150, 175]], np.random.default_rng(0)
     chances = np.bincount(gp.sample_functions(rows, 40_000, 0).argmax(axis=1)) / 40_000

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from companion._core.arrays import Matrix, Vector, row_blocks
 from companion._core.seeds import as_generator
@@ -17,6 +18,8 @@ from companion.predictive import Seed
 
 _ACQUISITIONS = ("ei", "ucb", "thompson")
 _APART = 0.05  # two points of a batch differ by this share of some column's range
+_SAME = 1e-6  # a point within this share of each range of a training row repeats it
+_KNOWN = 1e-3  # the function is known where its std is below this share of its range
 _ANCHORS = 4  # the best training rows, around which the search looks closely
 _BLOCK, _JOINT_ROWS = 256, 2000
 
@@ -45,7 +48,9 @@ def suggest(
         changed.
     bounds : array-like of shape (columns, 2) or dict, default=None
         The lower and the upper limit of each column, in the units of X. If the model's columns
-        have names, it may be a dict of such pairs. Equal limits hold a column fixed.
+        have names, it may be a dict of such pairs. Equal limits hold a column fixed. An ``ExactGP``
+        repeats a training row only if it believes that the result was noisy, so give it
+        ``noise_std=0`` if your results are exact.
     candidates : array-like or data frame of shape (rows, columns), default=None
         The rows to choose from, in place of ``bounds``. Leave out any that may not be run again.
     n : int, default=1
@@ -137,7 +142,7 @@ def _within(box: Box, rule: _Rule, n: int, rng: np.random.Generator) -> Any:
         return model.belief(box.rows(points)).expected()
 
     seen = model.seen()
-    anchors = chosen if seen is None else box.points_within(seen)
+    anchors = tried = chosen if seen is None else box.points_within(seen)
     if not len(anchors):
         anchors = maximum(expected, scattered(box.n_free, chosen, rng), rng)[None]
     means = expected(anchors)
@@ -146,11 +151,6 @@ def _within(box: Box, rule: _Rule, n: int, rng: np.random.Generator) -> Any:
         # Behind a pipeline, the training rows' means are known and their places are not.
         hidden = model.best_seen() if seen is None else None
         rule.best = float(means.max() if hidden is None else min(means.max(), hidden))
-    # Then the chosen points rule out at most half of the box.
-    apart = min(_APART, 0.25 / n ** (1 / box.n_free))
-
-    def allowed(score: Score) -> Score:
-        return lambda at: np.where(_far_from(at, chosen, apart), score(at), -np.inf)
 
     def scores(points: Matrix) -> Vector:
         return rule.scores(box, points, chosen)
@@ -158,17 +158,40 @@ def _within(box: Box, rule: _Rule, n: int, rng: np.random.Generator) -> Any:
     def drawn(points: Matrix) -> Vector:
         return model.draws(box.rows(points), 1, rule.seed + len(chosen))[0]
 
+    def best_apart(points: Matrix, avoided: Matrix) -> Vector:
+        def allowed(score: Score) -> Score:
+            def within_limits(at: Matrix) -> Vector:
+                free = _far_from(at, chosen, _gap(n, box))
+                free &= _far_from(at, avoided, _gap(2 * len(tried) + 1, box))
+                return np.where(free, score(at), -np.inf)
+
+            return within_limits
+
+        if rule.name != "thompson":
+            return maximum(allowed(scores), points, rng)
+        if model.traits.process:  # which can be drawn only at points that are given together
+            return points[allowed(drawn)(points).argmax()]
+        return maximum(allowed(drawn), points, rng)
+
     for _ in range(n):
         points = scattered(box.n_free, anchors, rng)
-        if rule.name != "thompson":
-            point = maximum(allowed(scores), points, rng)
-        elif model.traits.process:  # which can be drawn only at points that are given together
-            point = points[allowed(drawn)(points).argmax()]
-        else:
-            point = maximum(allowed(drawn), points, rng)
+        point = best_apart(points, tried[:0])
+        if not _far_from(point[None], tried, _SAME)[0] and _is_known(model, box, point, points):
+            point = best_apart(points, tried)
         chosen = np.vstack([chosen, point])
         rule.expect(box.rows(point[None]))
     return box.rows(chosen)
+
+
+def _gap(count: int, box: Box) -> float:
+    """The distance to keep from ``count`` points, so that they rule out at most half of the box."""
+    return min(_APART, 0.25 / count ** (1 / box.n_free))
+
+
+def _is_known(model: Surrogate, box: Box, point: Vector, others: Matrix) -> bool:
+    """Whether a measurement at the point would teach nothing, as when it was made without noise."""
+    belief = model.belief(box.rows(np.vstack([point, others])))
+    return bool(belief.std[0] <= _KNOWN * (np.ptp(belief.mean) + belief.std.max()))
 
 
 def _among(table: Candidates, rule: _Rule, n: int) -> Any:
@@ -220,7 +243,7 @@ def _best_left(
 
 
 def _far_from(points: Matrix, others: Matrix, distance: float) -> np.ndarray:
-    return (np.abs(points[:, None] - others).max(axis=2) >= distance).all(axis=1)
+    return (cdist(points, others, "chebyshev") >= distance).all(axis=1)
 
 
 def _seed(rng: np.random.Generator) -> int:
