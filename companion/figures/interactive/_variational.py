@@ -17,8 +17,8 @@ def jensen() -> Figure:
         "Jensen's chord",
         "The curve of the logarithm, with a straight chord between two points on it. At the "
         "average of the two values, a dot on the chord lies below a dot on the curve.",
-        try_="Drag the two rings apart, and then together. Change the probability of the second "
-        "value, which starts at 9.",
+        try_="Drag the two rings apart, and then together. They start at the values 1 and 9. "
+        "Use the slider to make the second value more likely, or less.",
         notice="The average of the logs is never above the log of the average. The two meet only "
         "when nothing is left to chance: the values are equal, or one of them is certain.",
         given={},
