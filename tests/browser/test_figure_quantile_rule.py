@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn.metrics import mean_pinball_loss
 
 from companion.figures import interactive
+from companion.figures.interactive._script import run_scene
 from companion.predictive import GaussianPredictive
 
 
@@ -39,6 +40,19 @@ def test_a_calibrated_model_does_best_near_the_line(ratio, best):
         for percent in (max(best - 10, 5), best, best + 10)
     )
     assert len(figure.given["y"]) == 1000 and middle < min(low, high) < 1.1 * middle
+
+
+def test_one_unsure_row_is_drawn_at_the_edge_and_does_not_stretch_the_axes():
+    y, std = np.linspace(0, 100, 11), np.append(np.ones(10), 1000)
+    figure = interactive.quantile_rule(y, GaussianPredictive(y, std, np.zeros(11)))
+    scene = run_scene("quantile_rule", figure.state | {"percent": 95}, figure.given)
+    panel = scene["panels"][0]
+    marks = {mark.get("label"): mark for mark in panel["marks"]}
+    assert panel["x"]["range"] == panel["y"]["range"] == pytest.approx([-5, 105])
+    assert marks["Off the scale, drawn at its edge"]["x"] == [100]
+    assert len(marks["Too high"]["y"]) == 11 and 100 < marks["Too high"]["y"][-1] < 105
+    loss = 3 * stats.norm.ppf(0.95) * std.mean()
+    assert scene["readouts"][0]["value"] == pytest.approx(loss, rel=1e-4)
 
 
 def test_it_has_data_of_its_own_and_names_bad_input():

@@ -49,7 +49,8 @@ def quantile_rule(
     observed = check_targets(y, len(predictive))
     used = np.linspace(0, len(observed) - 1, min(len(observed), _MOST_ROWS)).round().astype(int)
     quantiles = np.array([predictive.quantile(percent / 100)[used] for percent in _PERCENTS])
-    limits = padded(np.append(quantiles, observed[used]))
+    # One unsure row's outer quantiles can lie far beyond all the targets, and would crowd the rest.
+    limits = padded(np.append(quantiles[_PERCENTS.index(50)], observed[used]))
     return Figure(
         "quantile_rule",
         "Which quantile should we state?",

@@ -13,8 +13,15 @@ export const scene = ({ percent, ratio }, { y, means, percents, quantiles, costT
   const stated = quantiles[percents.indexOf(percent)];
   const [losses, chosen, ofMean] = [quantiles.map(loss), loss(stated), loss(means)];
   const tooHigh = stated.map((value, i) => value > y[i]);
-  /** @type {(values: Vector, high: boolean) => Vector} */
-  const pick = (values, high) => values.filter((_, i) => tooHigh[i] === high);
+  const [low, high] = axes.y.range;
+  const inset = 0.015 * (high - low);
+  const shown = stated.map((value) => Math.min(Math.max(value, low + inset), high - inset));
+  /** @type {(values: Vector) => Vector} */
+  const beyond = (values) => values.filter((_, i) => shown[i] !== stated[i]);
+  /** @type {Look} */
+  const halo = { color: "grey", size: 11, opacity: 0.5, label: "Off the scale, drawn at its edge" };
+  /** @type {(values: Vector, above: boolean) => Vector} */
+  const pick = (values, above) => values.filter((_, i) => tooHigh[i] === above);
   const [theory, top] = [100 / (1 + ratio), 1.05 * Math.max(...losses, ofMean) || 1];
   /** @type {Axis} */
   const lossAxis = { label: "Average loss", range: [0, top] };
@@ -29,8 +36,9 @@ export const scene = ({ percent, ratio }, { y, means, percents, quantiles, costT
         ...axes,
         marks: [
           line(axes.x.range, axes.x.range, { color: "grey", size: 1 }),
-          dots(pick(y, false), pick(stated, false), { color: "blue", size: 4, label: "Too low" }),
-          dots(pick(y, true), pick(stated, true), { color: "red", size: 5.5, label: "Too high" }),
+          dots(beyond(y), beyond(shown), halo),
+          dots(pick(y, false), pick(shown, false), { color: "blue", size: 4, label: "Too low" }),
+          dots(pick(y, true), pick(shown, true), { color: "red", size: 5.5, label: "Too high" }),
         ],
       },
       {
