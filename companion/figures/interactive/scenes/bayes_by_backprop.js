@@ -1,9 +1,10 @@
 import { adam } from "../core/adam.js";
 import { average, linspace, range, rms } from "../core/linalg.js";
-import { bands, editablePoints, envelope, line, probe, reference, rule } from "../core/marks.js";
+import { bands, envelope, line, reference } from "../core/marks.js";
 import { ACTIVATIONS, misfitGradient, output, perWeight } from "../core/network.js";
 import { condition } from "../core/process.js";
 import { normals } from "../core/random.js";
+import { regression } from "../core/regression.js";
 
 const [WIDTH, STEPS, DRAWS] = [10, 1000, 200];
 const SIZE = 3 * WIDTH + 1;
@@ -61,28 +62,16 @@ export const scene = (state, { axes, noise }) => {
   const exact = condition(wideLimit(std), rows, { mean: 0, noise }).predict;
   const grid = linspace(axes.x.range, 61);
   const edges = envelope(grid.map(exact)).slice(1);
-  const { actions, handles, click } = editablePoints(points, axes, {
-    color: "ink",
-    label: "Observations",
-  });
   const inUse = range(WIDTH).filter(
     (n) => Math.abs(means[2 * WIDTH + n]) > 2 * stds[2 * WIDTH + n],
   );
+  const marks = [
+    ...bands(predict, grid),
+    ...edges.map((edge) => line(grid, edge, reference("Wide limit, exact: 95%, no noise"))),
+  ];
+  const { panels, actions } = regression(state, axes, marks, { label: "Observations" });
   return {
-    panels: [
-      {
-        span: 4,
-        height: 320,
-        ...axes,
-        marks: [
-          ...bands(predict, grid),
-          ...edges.map((edge) => line(grid, edge, reference("Wide limit, exact: 95%, no noise"))),
-          rule(state.probe, axes.y),
-        ],
-        handles: [probe(state, axes.y), ...handles],
-        click,
-      },
-    ],
+    panels,
     readouts: [
       { label: "Std at the probe, mean field", value: predict(state.probe).std, decimals: 2 },
       { label: "Std at the probe, wide limit", value: exact(state.probe).std, decimals: 2 },

@@ -1,7 +1,8 @@
 import { adam } from "../core/adam.js";
 import { average, dot, inverseForm, linspace, range } from "../core/linalg.js";
-import { bands, editablePoints, envelope, line, reference } from "../core/marks.js";
+import { bands, envelope, line, reference } from "../core/marks.js";
 import { ACTIVATIONS, output } from "../core/network.js";
+import { regression } from "../core/regression.js";
 import { posterior, summarize } from "../core/weights.js";
 
 const [STEPS, LEARNING_RATE] = [1000, 0.05];
@@ -60,7 +61,6 @@ export const scene = ({ points, rate, copies }, { axes, noise, start }) => {
 
   const grid = linspace(axes.x.range);
   const [, ...edges] = envelope(grid.map(exact));
-  const { actions, handles, click } = editablePoints(points, axes, { color: "ink", label: "Data" });
   /** @type {(predict: Predictor) => number} */
   const atPoints = (predict) => (inputs.length ? average(inputs.map((x) => predict(x).std)) : 0);
   const marks = [
@@ -68,11 +68,10 @@ export const scene = ({ points, rate, copies }, { axes, noise, start }) => {
     ...edges.map((edge) => line(grid, edge, reference("95%: linear regression, no noise"))),
   ];
   return {
-    panels: [{ span: 4, height: 300, ...axes, marks, handles, click }],
+    ...regression({ points }, axes, marks, { height: 300 }),
     readouts: [
       { label: "Dropout's std at the points", value: atPoints(masked), decimals: 3 },
       { label: "Linear regression's std at the points", value: atPoints(exact), decimals: 3 },
     ],
-    actions,
   };
 };

@@ -1,6 +1,7 @@
 import { average, linspace, rms } from "../core/linalg.js";
-import { bundle, editablePoints, envelope, line, probe, reference, rule } from "../core/marks.js";
+import { bundle, envelope, line, reference } from "../core/marks.js";
 import { ACTIVATIONS, output } from "../core/network.js";
+import { regression } from "../core/regression.js";
 import { linearize, train } from "../core/tangent.js";
 
 /**
@@ -18,26 +19,15 @@ export const scene = (state, { axes, noise, starts }) => {
   const grid = linspace(axes.x.range, 81);
   const curves = members.map((w) => grid.map((x) => output(w, x, ACTIVATIONS.tanh)));
   const [, ...edges] = envelope(grid.map(predict));
-  const { actions, handles, click } = editablePoints(points, axes, { color: "ink", label: "Data" });
+  const marks = [
+    ...bundle(grid, curves, "Members"),
+    ...edges.map((edge) => line(grid, edge, reference("95%: Laplace, no noise"))),
+  ];
   return {
-    panels: [
-      {
-        span: 4,
-        height: 320,
-        ...axes,
-        marks: [
-          ...bundle(grid, curves, "Members"),
-          ...edges.map((edge) => line(grid, edge, reference("95%: Laplace, no noise"))),
-          rule(state.probe, axes.y),
-        ],
-        handles: [probe(state, axes.y), ...handles],
-        click,
-      },
-    ],
+    ...regression(state, axes, marks),
     readouts: [
       { label: "Members' std at the probe", value: rms(offsets), decimals: 2 },
       { label: "Laplace's std at the probe", value: predict(state.probe).std, decimals: 2 },
     ],
-    actions,
   };
 };

@@ -1,6 +1,7 @@
 import { cholesky, dot, linspace, plusDiagonal } from "../core/linalg.js";
-import { bands, bundle, editablePoints, probe, probeReadouts, rule } from "../core/marks.js";
+import { bands, bundle, probeReadouts } from "../core/marks.js";
 import { condition, squaredExponential } from "../core/process.js";
+import { regression } from "../core/regression.js";
 
 /**
  * @param {{points: Point[], length: number, amplitude: number, noise: number, probe: number}} state
@@ -19,29 +20,12 @@ export const scene = (state, { axes, unit, standard }) => {
   const joint = grid.map((a, i) => grid.map((b, j) => kernel(a, b) - dot(parts[i], parts[j])));
   const root = cholesky(plusDiagonal(joint, 1e-7 * state.amplitude ** 2));
   const draws = standard.map((z) => root.map((row, i) => means[i] + dot(row, z)));
-  const { actions, handles, click } = editablePoints(state.points, axes, {
-    color: "ink",
-    label: "Observations",
-  });
+  const marks = [...bands(predict, grid, state.noise), ...bundle(grid, draws, "Draws, no noise")];
   return {
-    panels: [
-      {
-        span: 4,
-        height: 320,
-        ...axes,
-        marks: [
-          ...bands(predict, grid, state.noise),
-          ...bundle(grid, draws, "Draws, no noise"),
-          rule(state.probe, axes.y),
-        ],
-        handles: [probe(state, axes.y), ...handles],
-        click,
-      },
-    ],
+    ...regression(state, axes, marks, { label: "Observations" }),
     readouts: [
       ...probeReadouts(predict(state.probe), state.noise, unit),
       { label: "Log evidence", value: logEvidence, decimals: 1 },
     ],
-    actions,
   };
 };

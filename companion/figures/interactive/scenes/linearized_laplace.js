@@ -1,6 +1,7 @@
 import { dot, linspace, minus, rms } from "../core/linalg.js";
-import { bands, bundle, editablePoints, probe, rule } from "../core/marks.js";
+import { bands, bundle } from "../core/marks.js";
 import { ACTIVATIONS, output } from "../core/network.js";
+import { regression } from "../core/regression.js";
 import { linearize, train } from "../core/tangent.js";
 import { draw } from "../core/weights.js";
 
@@ -26,26 +27,12 @@ export const scene = (state, { axes, noise, start, standard }) => {
 
   const grid = linspace(axes.x.range, 81);
   const values = curves.map((curve) => grid.map(curve));
-  const { actions, handles, click } = editablePoints(points, axes, { color: "ink", label: "Data" });
+  const marks = [...bands(predict, grid), ...bundle(grid, values, "Draws, no noise")];
   return {
-    panels: [
-      {
-        span: 4,
-        height: 320,
-        ...axes,
-        marks: [
-          ...bands(predict, grid),
-          ...bundle(grid, values, "Draws, no noise"),
-          rule(state.probe, axes.y),
-        ],
-        handles: [probe(state, axes.y), ...handles],
-        click,
-      },
-    ],
+    ...regression(state, axes, marks),
     readouts: [
       { label: "Std of the function at the probe", value: predict(state.probe).std, decimals: 2 },
       { label: "RMSE of the draws", value: points.length ? rms(errors) : 0, decimals: 2 },
     ],
-    actions,
   };
 };
