@@ -91,4 +91,5 @@ parts:
           - file: book/manual/chapters
           - file: book/manual/equations
           - file: book/manual/figures
+          - file: book/manual/writing-labs
           - file: book/manual/site

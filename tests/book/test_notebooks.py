@@ -103,6 +103,17 @@ def test_editing_a_figure_reruns_only_the_chapter_that_shows_it(rerun_after_edit
         assert rerun_after_editing(shared, books) == list(books)
 
 
+def test_editing_a_lab_reruns_only_its_chapter(tmp_path):
+    lab = tmp_path / "labs" / "chapters" / "least_squares.py"
+    lab.parent.mkdir(parents=True)
+    books = [printing(f'labs.check("{name}", f)', "") for name in ("least-squares", "posterior")]
+    digests = []
+    for text in ("a = 1", "a = 2"):
+        lab.write_text(text)
+        digests.append([notebooks.fingerprint(book, tmp_path) for book in books])
+    assert [before == after for before, after in zip(*digests, strict=True)] == [False, True]
+
+
 def test_a_figure_reached_under_another_name_still_counts(rerun_after_editing):
     sources = {
         "direct": "from companion.figures.interactive import occam\noccam()",

@@ -48,12 +48,14 @@ def on_a_larger_phone(tab, name):
     resize(tab, LARGER_PHONE)
     tab.evaluate(THEME_MEASURED)
     tab.add_script_tag(path=AXE)
-    needs_figure = name == "book/index.html" or bool(re.match(r"(\d\d|[abc])-", Path(name).name))
+    is_chapter = bool(re.match(r"(\d\d|[abc])-", Path(name).name))
+    needs_figure = is_chapter or name == "book/index.html"
     return {
         "formulas": tab.evaluate(measures.BAD_FORMULAS),
         "images": tab.evaluate(measures.WITHOUT_ALT_TEXT),
         "too wide by": tab.evaluate(measures.TOO_WIDE),
         "no figure to drag": needs_figure and not tab.get_by_role("button", name="Reset").count(),
+        "no lab": is_chapter and tab.get_by_role("button", name="Check", exact=True).count() != 1,
         "accessibility": tab.evaluate(measures.SERIOUS_VIOLATIONS),
     }
 
