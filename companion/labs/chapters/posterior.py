@@ -3,7 +3,7 @@
 import numpy as np
 
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
-from companion.labs._picture import Picture, axis, dots, ellipse, line, panel, readout
+from companion.labs._picture import Color, Picture, axis, dots, ellipse, line, panel, readout
 
 
 def my_posterior(
@@ -122,7 +122,8 @@ def picture(posterior: Function, cars: Data) -> Picture:
     normals = np.random.default_rng(5).normal(size=(2, 20))
     ends = np.array([0.0, 27.0])
     ellipses, lines = [], []
-    for seen, color in ((2, "orange"), (10, "green"), (50, "blue")):
+    colors: dict[int, Color] = {2: "orange", 10: "green", 50: "blue"}
+    for seen, color in colors.items():
         mean, covariance = posterior(
             features[:seen], distance[:seen], np.zeros(2), 30**2 * np.eye(2), 15.0
         )
