@@ -12,7 +12,7 @@ import yaml
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-_FONTS = {
+FONTS = {
     "font_source_serif_pro": ("SourceSerifPro", ("Regular", "It", "Semibold")),
     "font_source_sans_pro": ("SourceSansPro", ("Regular", "Semibold")),
 }
@@ -22,7 +22,7 @@ def _copy_fonts(app: Sphinx, error: Exception | None) -> None:
     """The site serves its own type, with the licence that must go with it."""
     if app.builder.format != "html" or error:
         return
-    for package, (family, faces) in _FONTS.items():
+    for package, (family, faces) in FONTS.items():
         folder = Path(app.outdir, "_static", "type", family)
         folder.mkdir(parents=True, exist_ok=True)
         for name in ["LICENSE.txt", *(f"{family}-{face}.otf" for face in faces)]:
