@@ -91,3 +91,4 @@ parts:
           - file: book/manual/equations
           - file: book/manual/figures
           - file: book/manual/site
+          - file: book/manual/slides

@@ -21,9 +21,10 @@ _PATTERNS = {
     "theorem": r"^(:{3,})\{prf:\w+\} (?P<text>[^\n]*\n:label: (?P<label>\S+).*?)^\1$",
     "table": r"(?P<text>(?:^\|[^\n]*\n?){3,})",
     "objectives": r"^\*\*You will learn\*\* to\n\n(?P<text>.*?)\n\n\*\*",
-    "summary": r"^## Summary\n.*?^(?P<text>- .*?)(?=\n\n[^- ]|\Z)",
+    "summary": r"^## Summary\n.*?^(?P<text>(?:-|1\.) .*?)(?=\n\n[^-\d ]|\Z)",
 }
 _INCLUDE = re.compile(r"```\{include\} (\S+)\n:start-after: (.*)\n:end-before: (.*)\n```")
+POINT = re.compile(r"^(?=(?:-|\d+\.) )", re.M)
 _END = re.compile(r"^## (?:Lab\b|Exercises)", re.M)
 
 
@@ -92,7 +93,9 @@ def matching(items: list[Item], kind: str, target: str) -> list[Item]:
 def find(items: list[Item], kind: str, target: str) -> Item:
     found = matching(items, kind, target)
     if not found:
-        raise DeckError(f"the chapter has no {kind} '{target}'. The option --list shows what it has.")
+        raise DeckError(
+            f"the chapter has no {kind} '{target}'. The option --list shows what it has."
+        )
     if len(found) > 1:
         choices = "".join(f"\n  @{kind} {name_of(item, items)}" for item in found)
         raise DeckError(f"'{target}' is ambiguous. Write one of these:{choices}")

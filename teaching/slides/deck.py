@@ -107,7 +107,9 @@ def _refuse_own_material(line: str, place: str, in_notes: bool) -> None:
     if _OWN_DISPLAY.search(f" {line}" if in_notes else line):
         raise DeckError(f"{place}: a deck has no displays of its own. Use @equation.")
     if line.lstrip().startswith("```") or "![" in line:
-        raise DeckError(f"{place}: a deck has no code or pictures of its own. Use @code or @figure.")
+        raise DeckError(
+            f"{place}: a deck has no code or pictures of its own. Use @code or @figure."
+        )
 
 
 def _reference(line: str, place: str) -> Reference:

@@ -13,7 +13,9 @@ from .deck import Slide
 SCREEN = (1280, 720)
 _NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
 # These are about the course and the lecture, and are not results.
-_EXEMPT = re.compile(r"\bchapters?\s+\d+(?:(?:,|\s+and|\s+to)\s+\d+)*|\d+\s+minutes|\}`[^`]*`", re.I)
+_EXEMPT = re.compile(
+    r"\bchapters?\s+\d+(?:(?:,|\s+and|\s+to)\s+\d+)*|\d+\s+minutes|\}`[^`]*`", re.I
+)
 
 
 def unfounded_numbers(chapter: Chapter, slides: list[Slide]) -> list[str]:

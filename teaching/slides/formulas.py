@@ -18,11 +18,20 @@ class Row:
     reason: str
 
     @property
+    def tex(self) -> str:
+        """After an indent, the empty braces make TeX space a sign as it does between two terms."""
+        right = re.sub(r"^\\q?quad\b", r"\g<0>{}", self.right)
+        reason = rf" && \class{{reason}}{{{self.reason}}}" if self.reason else ""
+        return f"{self.left} & {right}{reason}"
+
+    @property
     def continues(self) -> bool:
         """Whether it only carries on the expression of the line above."""
         rest = _INDENT.sub("", self.right, count=1)
-        return not self.left and bool(re.match(r"\\q?quad|[-+]", self.right)) and not (
-            _RELATION.match(rest)
+        return (
+            not self.left
+            and bool(re.match(r"\\q?quad|[-+]", self.right))
+            and not (_RELATION.match(rest))
         )
 
     @property
@@ -71,14 +80,12 @@ def lay_out(steps: list[list[Row]], join: bool) -> tuple[str, list[int]]:
             else:
                 together = above and (above.is_head or not row.reason)
                 presses.append(presses[-1] + (not together) if presses else 0)
-                rows.append(Row(r"\cdots", row.right, row.reason) if row.follows and not rows else row)
+                cut_off = row.follows and not rows
+                rows.append(Row(r"\cdots", row.right, row.reason) if cut_off else row)
     if not any(row.right or row.reason for row in rows):
         lines = r" \\ ".join(row.left for row in rows)
         return (rf"\begin{{gathered}}{lines}\end{{gathered}}" if rows[1:] else lines), presses
-    lines = r" \\ ".join(
-        f"{row.left} & {row.right}" + (rf" && \class{{reason}}{{{row.reason}}}" * bool(row.reason))
-        for row in rows
-    )
+    lines = r" \\[0.2em] ".join(row.tex for row in rows)
     return rf"\begin{{aligned}}{lines}\end{{aligned}}", presses
 
 

@@ -85,13 +85,12 @@ def closing(chapter: Chapter) -> Slide:
     text = "\n".join("".join(cell["source"]) for cell in saved(chapter))
     labs = re.findall(r"^## (Lab\b.*)", text, re.M)
     exercises = re.findall(r"\{exercise\} (.*)\n:label: (\S+)\s+\*Difficulty: (\w+)", text)
-    lines = [f"Read {chapter.name.replace('Chapter', 'chapter').replace('Primer', 'primer')}."]
-    lines += [f"Then work through **{lab}**, near its end.\n" for lab in labs]
-    lines += [f"- **{numbers()[label]}** {title} ({level})" for title, label, level in exercises]
+    lines = [f"Work through **{lab}**, near the end of the chapter." for lab in labs]
+    lines += ["Each exercise has a hint and a solution in the book."]
+    lines += [f"- {numbers()[label]}: {title} ({level})" for title, label, level in exercises]
     notes = (
-        "Say which exercises you expect before the next lecture. Each has a hint and a worked "
-        "solution in the book, so ask the class to try it, then to open the hint, and only then "
-        "to read the solution. The lab stands just before the exercises."
+        "Say which exercises you expect before the next lecture. Ask the class to try each one, "
+        "then to open its hint, and only then to read the solution."
     )
     return Slide(2, "Now try it yourself", chapter.path.name, ["\n".join(lines)], notes)
 

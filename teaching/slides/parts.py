@@ -16,7 +16,7 @@ from pygments.lexers.python import PythonLexer
 
 from tools.equations.syntax.annotations import read_annotations, strip_annotations
 
-from .chapter import DISPLAY, Item, numbers, printed
+from .chapter import DISPLAY, POINT, Item, numbers, printed
 from .deck import DeckError, Reference
 from .formulas import lay_out, steps_of
 from .markup import block, inline
@@ -73,7 +73,7 @@ def figure(item: Item, reference: Reference) -> Part:
 
 
 def live(item: Item, reference: Reference) -> Part:
-    """In a frame of its own, its keys stay its own, and the slide's scale does not upset a click."""
+    """In a frame, its keys stay its own, and the slide's scale does not upset a click."""
     html = re.sub(r'<img alt="[^"]*" width[^>]*>', "", _data(item)["text/html"], count=1)
     words = json.loads(unescape(html.partition('data-figure="')[2].partition('"')[0]))
     page = (
@@ -82,7 +82,8 @@ def live(item: Item, reference: Reference) -> Part:
     )
     title = escape(f"{words['title']}. {words['description']}")
     return Part(
-        f'<div class="live"><iframe title="{title}" srcdoc="{escape(page)}"></iframe></div>',
+        f'<div class="live"><iframe title="{title}" width="900" srcdoc="{escape(page)}">'
+        "</iframe></div>",
         f"<p><b>Try.</b> {escape(words['try'])}</p><p><b>Notice.</b> {escape(words['notice'])}</p>",
         f"Live figure: {escape(words['title'])}",
     )
@@ -136,7 +137,7 @@ def table(item: Item, reference: Reference) -> Part:
 
 
 def points(item: Item, reference: Reference) -> Part:
-    every = re.split(r"^(?=- )", item.text, flags=re.M)[1:]
+    every = POINT.split(item.text)[1:]
     html = block("".join(every[reference.span("points", len(every))]))
     if "stepwise" in reference.options:
         html = html.replace("<li>", "<li data-press>")

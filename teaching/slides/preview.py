@@ -13,7 +13,7 @@ from tools.chromium import chromium
 from tools.course import BOOK, Chapter, chapters
 from tools.equations.syntax.annotations import read_annotations, strip_annotations
 
-from .chapter import Item, name_of, numbers, offers, printed, saved
+from .chapter import POINT, Item, name_of, numbers, offers, printed, saved
 from .deck import DeckError, deck_path, read_deck
 from .faults import SCREEN, screen_faults, unfounded_numbers
 from .formulas import steps_of
@@ -42,7 +42,7 @@ def _about(item: Item) -> str:
     elif item.kind == "table":
         about.append(f"{len(item.text.splitlines()) - 2} rows")
     elif item.kind == "summary":
-        about.append(f"{sum(line[:2] == '- ' for line in item.text.splitlines())} points")
+        about.append(f"{len(POINT.findall(item.text))} points")
     return "; ".join([*about, item.searched[:110]])
 
 

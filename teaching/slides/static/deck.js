@@ -37,13 +37,17 @@ const spills = (node) =>
 const fitText = (slide) => {
   const body = slide.querySelector(".body");
   const boxes = [body, ...body.querySelectorAll(".column, pre")];
-  for (let size = 29; size >= 16 && boxes.some(spills); size--) body.style.fontSize = `${size}px`;
+  const largest = body.querySelector(".figure, .live") ? 30 : 34;
+  for (let size = largest; size >= 16; size--) {
+    body.style.fontSize = `${size}px`;
+    if (!boxes.some(spills)) return;
+  }
 };
 
 /** Show a live figure as large as will fit, with its controls under or beside its plots. */
 const fitLive = (frame) => {
   const { clientWidth: width, clientHeight: height } = frame.parentElement;
-  for (let tenths = 17; tenths >= 8; tenths -= 0.5) {
+  for (let tenths = 16; tenths >= 8; tenths -= 0.5) {
     const scale = tenths / 10;
     frame.style.cssText = `width: ${width / scale}px; height: ${height / scale}px; scale: ${scale}`;
     for (const layout of ["under", "beside"]) {
