@@ -36,7 +36,7 @@ def unfounded_numbers(chapter: Chapter, slides: list[Slide]) -> list[str]:
 def screen_faults(page: Page, deck: Path) -> list[str]:
     """Open a built deck from its file, and visit every slide with all of it showing."""
     faults: list[str] = []
-    inside = (deck.parent.resolve().as_uri(), "data:", "about:")
+    inside = (f"{deck.parent.resolve().as_uri()}/", "data:", "about:")
     page.set_viewport_size({"width": SCREEN[0], "height": SCREEN[1]})
     page.context.set_offline(True)
     page.on("pageerror", lambda error: faults.append(f"a script failed: {error}"))

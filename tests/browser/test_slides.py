@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from teaching.slides.chapter import numbers
 from teaching.slides.deck import deck_path
@@ -49,14 +50,15 @@ def test_the_inspection_finds_each_kind_of_fault(page, tmp_path):
         "overflows: too tall": "<p>A line.</p>" * 40,
         "overflows: too wide": f"<pre>{'x' * 300}</pre>",
         "too small: words": "<p>A line.</p>" * 17,
-        "too small: a figure": '<div class="figure"><img src="../outside.png"></div>',
-        "MathJax: Undefined control sequence": r"<p>\(\nonsense\)</p>",
+        "too small: a figure": '<div class="figure"><img src="wide.png"></div>',
+        "MathJax: Undefined control sequence": r'<p>\(\nonsense\)</p><img src="../outside.png">',
     }
     slides = "".join(
         f'<section><div class="frame"><h2>A</h2><div class="body"><div class="column">{html}'
         "</div></div><footer></footer></div></section>"
         for html in spoilers.values()
     )
+    Image.new("L", (3000, 100)).save(tmp_path / "wide.png")
     shutil.copytree(SLIDES / "static", tmp_path / "static")
     deck = re.sub("<section.*</section>", lambda _: slides, MODEL.read_text("utf-8"), flags=re.S)
     (tmp_path / "bad.html").write_text(deck, "utf-8")

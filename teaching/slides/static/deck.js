@@ -1,8 +1,8 @@
 // Typeset the formulas, number the key presses, fit each slide, and start reveal.js.
 
 window.MathJax = {
-  tex: { packages: { "[-]": ["noundefined", "noerrors", "physics"] } },
-  svg: { fontCache: "local" },
+  tex: { packages: ["base", "ams", "boldsymbol", "html"] },
+  svg: { fontCache: "none" },
   options: { enableMenu: false },
   startup: { typeset: false },
 };
@@ -79,7 +79,6 @@ window.addEventListener("load", async () => {
     center: false,
     controls: false,
     hash: true,
-    hashOneBasedIndex: true,
     transition: "none",
     backgroundTransition: "none",
     scrollActivationWidth: null,
