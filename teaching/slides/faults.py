@@ -38,6 +38,7 @@ def screen_faults(page: Page, deck: Path) -> list[str]:
     faults: list[str] = []
     inside = (f"{deck.parent.resolve().as_uri()}/", "data:", "about:")
     page.set_viewport_size({"width": SCREEN[0], "height": SCREEN[1]})
+    page.set_default_timeout(120_000)
     page.context.set_offline(True)
     page.on("pageerror", lambda error: faults.append(f"a script failed: {error}"))
     page.on("console", lambda note: faults.append(note.text) if note.type == "error" else None)

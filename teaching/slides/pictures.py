@@ -14,7 +14,7 @@ def crop(picture: Image.Image, reference: Reference) -> Image.Image:
         count = int(reference.options[option].split()[-1])
         span = reference.span(option, count)
         pixels = np.asarray(picture.convert("L"))
-        blank = (pixels > 245).all(axis=1 if option == "rows" else 0)
+        blank = pixels.min(axis=1 if option == "rows" else 0) > 245
         start, stop = (_cut(blank, panel, count) for panel in (span.start, span.stop))
         width, height = picture.size
         box = (0, start, width, stop) if option == "rows" else (start, 0, stop, height)
