@@ -93,3 +93,4 @@ parts:
           - file: book/manual/figures
           - file: book/manual/writing-labs
           - file: book/manual/site
+          - file: book/manual/slides
