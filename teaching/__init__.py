@@ -1,0 +1,1 @@
+"""The teachers' kit. ``python -m teaching`` builds it."""
