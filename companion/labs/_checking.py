@@ -87,6 +87,8 @@ class _Examination:
                 True, f"Passed. Your function is right on all {count} inputs.", cases=verdicts
             )
         case = next(case for case, right in verdicts.items() if not right)
+        if all(self._same(self.yours[case], self.right[case], self.written) for case in self.cases):
+            return Report(False, "Right so far.", list(self._observations(case, explained=False)))
         slips, problem = self._slips(), self.yours[case].problem
         notes = [self.lab.slips[name].message for name in slips]
         if problem:

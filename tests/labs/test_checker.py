@@ -60,6 +60,11 @@ def test_two_slips_at_once_are_both_named():
     assert press(reader.answer(NAME, *both))["report"]["slips"] == both
 
 
+def test_an_unfinished_answer_is_not_called_wrong():
+    report = press(ending("return mean, ..."))["report"]
+    assert report["headline"] == "Right so far." and not report["cases"]
+
+
 def test_a_slip_is_named_before_the_other_result_is_written():
     code = reader.answer(NAME, "noise not squared").replace("return mean", "return ...")
     assert press(code)["report"]["slips"] == ["noise not squared"]
