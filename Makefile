@@ -28,9 +28,10 @@ test-oldest: $(INSTALLED) ## Run the quick tests at the oldest versions that pyp
 test-site: book node_modules ## Open every built page in Chromium, and install the site's wheel
 	"$(BIN)/python" -m pytest -n 2 --dist=worksteal -m site
 
-pdf: $(INSTALLED) ## The whole book as one file; needs XeLaTeX
+pdf: $(INSTALLED) ## The whole book as one file, which the site then offers; needs XeLaTeX
 	"$(BIN)/jupyter-book" build . --builder latex --warningiserror --keep-going --all --quiet
 	$(MAKE) -C _build/latex LATEXMKOPTS="-quiet -halt-on-error" >/dev/null
+	"$(BIN)/python" -m tools.site.pdf _build
 	@echo "Open $(CURDIR)/_build/latex/book.pdf"
 
 setup: $(INSTALLED) ## Only install

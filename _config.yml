@@ -12,7 +12,8 @@ parse:
 bibtex_bibfiles: [book/references.bib]
 
 repository:
-  url: "" # The repository's address on GitHub. Setting it turns on the Colab and source buttons.
+  # The address on GitHub. Setting it turns on Colab, "Edit this page" and the git install line.
+  url: ""
   branch: main
 
 latex:

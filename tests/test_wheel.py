@@ -4,9 +4,7 @@ import os
 import subprocess
 import sys
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from tools.notebooks import ROOT, wheel_name
 
@@ -46,12 +44,3 @@ def test_models_fit_save_and_load_without_the_extras(installed, tmp_path):
     environment = os.environ | {"PYTHONPATH": str(installed)}
     output = subprocess.check_output([sys.executable, "-c", SCRIPT], cwd=tmp_path, env=environment)
     assert output.decode().split() == ["6.0", "6.0", str(installed / "companion" / "__init__.py")]
-
-
-def test_a_downloaded_chapter_runs(installed, tmp_path):
-    download = ROOT / "_build" / "html" / "_sources" / "book" / "linear" / "04-posterior.ipynb"
-    notebook = nbformat.read(download, 4)
-    notebook.cells.append(nbformat.v4.new_code_cell("print(figures.__file__)"))
-    environment = os.environ | {"PYTHONPATH": str(installed)}
-    NotebookClient(notebook).execute(cwd=str(tmp_path), env=environment)
-    assert notebook.cells[-1].outputs[0].text.startswith(str(installed))

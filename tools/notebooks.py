@@ -41,8 +41,9 @@ _METADATA = {
 
 # The first cell of each notebook, which the site leaves out.
 _INSTALL = (
-    "*To run this notebook outside the book's repository, download the wheel from the site's page "
-    '"Running the chapters" into this folder, and install it:* '
+    "*This is the page's source. Away from the book's repository, use the notebook that the site "
+    "offers for download, which installs what it needs. Or put the wheel from the site's page "
+    '"Running the chapters" in this folder, and run:* '
     '`pip install "./{wheel}[chapters]"`'
 )
 

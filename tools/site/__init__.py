@@ -15,7 +15,10 @@ _EXTENSIONS = (
     "glossary",
     "previews",
     "search",
+    "install",
     "downloads",
+    "repository",
+    "pdf",
     "redirects",
     "small_screens",
 )

@@ -5,6 +5,7 @@ JupyterLab can show neither. So the text of a download is the built page, turned
 Markdown, around the chapter's own code cells and their outputs.
 
 A fold becomes a collapsed cell, because JupyterLab's MyST extension lays ``<details>`` open.
+The event ``book-downloads`` gets the notebooks by page, before their first cell is added.
 """
 
 import copy
@@ -21,6 +22,7 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.application import Sphinx
 
 from tools.notebooks import executed
+from tools.site import install
 from tools.site.pages import READ, classes
 
 _FOR_THE_SITE_ALONE = ".headerlink, .checked-mark, .chapter-links, .plot-note, script, style"
@@ -87,7 +89,7 @@ def readable(notebook: NotebookNode, page: BeautifulSoup) -> NotebookNode:
         text = markdown.convert(str(fold)).strip()
         fold.replace_with(place_for(new_markdown_cell(text, metadata=_COLLAPSED)))
 
-    cells = [notebook.cells[0]]  # it says how to install
+    cells = []
     for index, piece in enumerate(markdown.convert_soup(body).split("\0")):
         if index % 2:
             cells.append(set_aside[int(piece)])
@@ -137,9 +139,15 @@ def setup(app: Sphinx) -> dict[str, Any]:
             downloads[page] = readable(executed(source), body)
 
     def write(app: Sphinx, error: Exception | None) -> None:
+        if app.builder.format != "html" or error:
+            return
+        app.emit("book-downloads", downloads)
+        first = install.first_cell(install.built_wheel(app))
         for page, notebook in downloads.items():
+            notebook.cells.insert(0, first)
             nbformat.write(notebook, Path(app.outdir, "_sources", f"{page}.ipynb"))
 
+    app.add_event("book-downloads")
     app.connect("book-page", collect, priority=READ)
     app.connect("build-finished", write)
     return {"parallel_read_safe": True}

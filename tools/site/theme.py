@@ -2,15 +2,11 @@
 
 import re
 import shutil
-import subprocess
-import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yaml
 from sphinx.application import Sphinx
-from sphinx.config import Config
 
 _FONTS = {
     "font_source_serif_pro": ("SourceSerifPro", ("Regular", "It", "Semibold")),
@@ -27,27 +23,6 @@ def _copy_fonts(app: Sphinx, error: Exception | None) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name in ["LICENSE.txt", *(f"{family}-{face}.otf" for face in faces)]:
             shutil.copyfile(str(files(package) / "files" / name), folder / name)
-
-
-def _repository_buttons(app: Sphinx, config: Config) -> None:
-    """Turn on the Colab and source buttons if ``repository.url`` is set."""
-    # Our theme options replace Jupyter Book's, so its copy of the address never arrives.
-    repository = yaml.safe_load(Path(app.srcdir, "_config.yml").read_bytes())["repository"]
-    if repository["url"]:
-        config.html_theme_options.update(
-            repository_url=repository["url"],
-            repository_branch=repository["branch"],
-            use_repository_button=True,
-            use_source_button=True,
-            launch_buttons={"colab_url": "https://colab.research.google.com"},
-        )
-
-
-def _build_wheel(app: Sphinx) -> None:
-    """Build the wheel that the manual offers for download."""
-    if (Path(app.srcdir) / "pyproject.toml").exists():
-        command = [sys.executable, "-m", "build", "--no-isolation", "--outdir", "_build/wheel"]
-        subprocess.run(command, cwd=app.srcdir, check=True, stdout=subprocess.DEVNULL)
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -107,8 +82,6 @@ def _mark_east_asian_text(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_css_file("book.css", priority=900)
     app.add_js_file("folds.js")
-    app.connect("config-inited", _repository_buttons)
-    app.connect("builder-inited", _build_wheel)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _mend_roles)
     app.connect("html-page-context", _keep_stops_with_formulas, priority=600)
