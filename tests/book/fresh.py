@@ -50,7 +50,7 @@ class Environment:
                     (borrowed / top).symlink_to(package.locate_file(top))
         (self.packages / "borrowed.pth").write_text(f"{borrowed}\n")
         self.variables = {
-            k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PIP"))
+            k: v for k, v in os.environ.items() if not k.startswith(("PYTHONPATH", "PIP"))
         }
         self.variables |= {
             "IPYTHONDIR": str(folder / "ipython"),

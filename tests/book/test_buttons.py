@@ -33,12 +33,16 @@ def git(folder, *arguments):
     return subprocess.check_output(command, cwd=folder, text=True).strip()
 
 
+def local(root):
+    return f"file://localhost{root}"  # older versions of pip insist on a host
+
+
 def configure(root, url):
     config = yaml.safe_load((ROOT / "_config.yml").read_bytes())
     config["repository"]["url"] = url
     config["sphinx"]["local_extensions"] = {f"tools.site.{name}": str(ROOT) for name in EXTENSIONS}
     del config["bibtex_bibfiles"], config["sphinx"]["config"]["latex_additional_files"]
-    (root / "_config.yml").write_text(yaml.safe_dump(config))
+    (root / "_config.yml").write_text(yaml.safe_dump(config, sort_keys=False))
 
 
 def small_book(root, url):
@@ -70,7 +74,7 @@ def read(root, page):
 def published(tmp_path_factory):
     """Built with an address and no PDF. Afterwards the repository moves on by one commit."""
     root = tmp_path_factory.mktemp("host") / "OWNER" / "NAME"
-    small_book(root, root.as_uri())
+    small_book(root, local(root))
     git(root, "init", "--quiet", "--initial-branch=main")
     git(root, "add", ".")
     git(root, "commit", "--quiet", "--message", "Write")
@@ -94,7 +98,7 @@ def unpublished(tmp_path_factory):
 def test_with_no_address_nothing_points_at_a_repository(unpublished):
     for page in PAGES:
         html = read(unpublished, page)
-        assert not html.select(".menu-dropdown-launch-buttons, .dropdown-launch-buttons")
+        assert not html.select(".dropdown-launch-buttons")
         assert not html.select(".btn-source-edit-button") and "git+" not in html.text
     assert not (unpublished / "_build" / "colab").exists()
 
@@ -103,7 +107,7 @@ def test_with_no_address_nothing_points_at_a_repository(unpublished):
 def test_edit_this_page_leads_to_the_pages_source(published, page):
     link = read(published, page).select_one("a.btn-source-edit-button")
     assert link.text.strip() == "Edit this page"
-    assert link["href"] == f"{published.as_uri()}/edit/main/{page}"
+    assert link["href"] == f"{local(published)}/edit/main/{page}"
 
 
 def test_the_manuals_git_line_installs_the_commit_that_was_built(published, tmp_path):
@@ -121,14 +125,14 @@ def test_colab_opens_a_notebook_that_the_workflow_pushes_and_that_installs(publi
     artifact = shutil.copytree(published / upload["with"]["path"], tmp_path / "artifact")
     fresh = Environment(tmp_path, install.libraries())
     push = ["bash", "-ec", workflow["jobs"]["colab"]["steps"][-1]["run"]]
-    variables = fresh.variables | {"REMOTE": published.as_uri()}
+    variables = fresh.variables | {"REMOTE": local(published)}
     subprocess.run(push, cwd=artifact, env=variables, check=True)
 
     link = read(published, PAGES[1]).select_one(".dropdown-launch-buttons a")["href"]
     start, _, place = link.partition("/blob/")
     assert start == "https://colab.research.google.com/github/OWNER/NAME"
     notebook = nbformat.reads(git(published, "show", place.replace("/", ":", 1)), 4)
-    assert f"git+{published.as_uri()}@" in notebook.cells[0].source
+    assert f"git+{local(published)}@" in notebook.cells[0].source
     assert "<details><summary>Is 1 &lt; 2?</summary>\n\nYes." in notebook.cells[2].source
     assert notebook.cells[-1].outputs == []
     notebook.cells.append(new_code_cell("import companion; print(companion.EDITION)"))

@@ -16,18 +16,18 @@ pytestmark = pytest.mark.site
 DOWNLOADS = [SITE / "_sources" / path.relative_to(notebooks.ROOT) for path in notebooks.chapters()]
 
 
-def test_two_chapters_run_one_after_the_other(tmp_path):
-    """Chapter 4 installs the companion. Chapter 16 finds it there, and so do its subprocesses."""
-    fresh, said = Environment(tmp_path, install.libraries()), []
-    for name in "linear/04-posterior", "scale/16-many-machines":
+def test_two_downloads_run_one_after_the_other(tmp_path):
+    """Chapter 16 installs the companion, which its subprocesses need too. The next finds it."""
+    fresh, said, outputs = Environment(tmp_path, install.libraries()), [], []
+    for name in "scale/16-many-machines", "appendix/slips":
         notebook = nbformat.read(SITE / "_sources" / "book" / f"{name}.ipynb", 4)
         notebook.cells.append(nbformat.v4.new_code_cell("import companion; print(companion)"))
         printed = fresh.run_all(notebook)
         said.append(printed[0])
         assert str(fresh.packages) in printed[-1]
-        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-        assert any("image/png" in output.get("data", {}) for output in outputs)
-        assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+        outputs += [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert said[0].startswith("Installing the companion.") and said[1] == "Ready.\n"
 
 

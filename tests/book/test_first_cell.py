@@ -1,6 +1,7 @@
-"""A download's first cell, with real pip and a real kernel, on a stand-in for the companion."""
+"""A download's first cell, with the real pip, on a stand-in for the companion."""
 
 import ast
+import subprocess
 import sys
 import zipfile
 from importlib.metadata import packages_distributions
@@ -14,6 +15,7 @@ from packaging.utils import canonicalize_name
 from tests.book.fresh import Environment, with_dependencies
 from tools import notebooks
 from tools.site import install
+from tools.site.install_cell import InstallError
 
 SHOW = "import companion; print(companion.EDITION)"
 
@@ -42,17 +44,25 @@ def fresh(tmp_path):
 
 
 @pytest.fixture
-def run(fresh, tmp_path, monkeypatch):
-    """Run cells, where ... stands for the first cell of a notebook that needs the new edition."""
+def cell(tmp_path, monkeypatch):
+    """The first cell of a notebook that needs the new edition, and these libraries."""
 
-    def run(*sources, libraries=()):
+    def cell(*libraries):
         monkeypatch.setattr(install, "libraries", lambda: list(libraries))
         ours = wheel(tmp_path / "new", install.NAME, "companion", "EDITION = 'new'\n")
-        first = install.first_cell(ours).source
-        cells = [new_code_cell(first if source is ... else source) for source in sources]
-        return fresh.run_all(new_notebook(cells=cells))
+        return install.first_cell(ours).source
 
-    return run
+    return cell
+
+
+def run(environment, *cells):
+    """The lines that cells print in one process, which starts sooner than a kernel."""
+    command = [environment.python, "-c", "\n".join(cells)]
+    place = {"cwd": environment.work, "env": environment.variables}
+    done = subprocess.run(command, capture_output=True, text=True, **place)
+    if done.returncode:
+        raise InstallError(done.stderr.rpartition("\nInstallError: ")[2])
+    return done.stdout.splitlines()
 
 
 def unpack(path, environment):
@@ -60,60 +70,62 @@ def unpack(path, environment):
         archive.extractall(environment.packages)
 
 
-def test_it_installs_what_is_missing_keeps_what_will_do_and_then_does_nothing(run, fresh, tmp_path):
+def test_it_installs_what_is_missing_keeps_what_will_do_and_then_rests(cell, fresh, tmp_path):
     unpack(wheel(tmp_path / "old", "kept", "kept", "V = 1", "1.0"), fresh)
     wheel(tmp_path / "index", "kept", "kept", "V = 2", "2.0")
     wheel(tmp_path / "index", "added", "added", "V = 3", "3.0")
-    show = f"import kept, added; print(kept.V, added.V); {SHOW}"
-    no_pip = "import subprocess; subprocess.Popen = None"
-    printed = run(..., show, no_pip, ..., libraries=["kept>=1", "added>=3"])
-    assert printed[1:] == ["1 3\nnew\n", "", "Ready.\n"]
+    first = cell("kept>=1", "added>=3")
+    assert run(fresh, first, "import kept, added; print(kept.V, added.V)", SHOW)[-2:] == [
+        "1 3",
+        "new",
+    ]
+    assert run(fresh, "import subprocess; del subprocess.Popen", first) == ["Ready."]
     assert list(fresh.work.iterdir()) == []
 
 
-def test_it_replaces_an_imported_older_copy_with_the_same_version_number(run, fresh, tmp_path):
+def test_it_replaces_an_imported_older_copy_with_the_same_version_number(cell, fresh, tmp_path):
     unpack(wheel(tmp_path / "old", install.NAME, "companion", "EDITION = 'old'\n"), fresh)
-    assert run(SHOW, ..., SHOW)[::2] == ["old\n", "new\n"]
+    before, *_, after = run(fresh, SHOW, cell(), SHOW)
+    assert (before, after) == ("old", "new")
 
 
-def test_it_leaves_the_unrelated_package_alone_and_says_so_briefly(run, fresh, tmp_path):
+def test_it_leaves_the_unrelated_package_alone_and_shows_no_traceback(cell, fresh, tmp_path):
     unpack(wheel(tmp_path / "other", "companion", "companion", "theirs"), fresh)
-    with pytest.raises(CellExecutionError) as error:
-        run(...)
-    assert error.value.traceback.rstrip().count("The notebook cannot run yet. An unrelated") == 1
-    assert "Traceback" not in error.value.traceback
+    notebook = new_notebook(cells=[new_code_cell(cell())])
+    with pytest.raises(CellExecutionError):
+        fresh.run_all(notebook)
+    (shown,) = notebook.cells[0].outputs[0].traceback
+    assert shown.startswith("The notebook cannot run yet. An unrelated package")
     assert (fresh.packages / "companion" / "__init__.py").read_text() == "theirs"
 
 
-def test_it_names_a_file_that_hides_the_package(run, fresh):
+def test_it_names_a_file_that_hides_the_package(cell, fresh):
     (fresh.work / "companion.py").write_text("")
-    with pytest.raises(CellExecutionError) as error:
-        run(...)
-    assert f"{fresh.work / 'companion.py'}, which hides" in error.value.evalue
+    with pytest.raises(InstallError, match=r"work/companion\.py, which hides"):
+        run(fresh, cell())
 
 
-def test_it_leaves_a_clone_in_use(run, fresh):
+def test_it_leaves_a_clone_in_use(cell, fresh):
     (fresh.work / "pyproject.toml").write_bytes((notebooks.ROOT / "pyproject.toml").read_bytes())
     (fresh.work / "companion").mkdir()
     (fresh.work / "companion" / "__init__.py").write_text("EDITION = 'mine'")
-    note, edition = run(..., SHOW)
-    assert "your own copy" in note and edition == "mine\n"
+    note, _, edition = run(fresh, cell(), SHOW)
+    assert "your own copy" in note and edition == "mine"
     assert not (fresh.packages / "companion").exists()
 
 
-def test_it_passes_on_pips_reason_for_failing(run):
-    with pytest.raises(CellExecutionError) as error:
-        run(..., libraries=["absent>=1"])
-    assert "needs a network" in error.value.evalue
-    assert "No matching distribution found for absent" in error.value.evalue
+def test_it_passes_on_pips_reason_for_failing(cell, fresh):
+    with pytest.raises(InstallError, match=r"(?s)needs a network.*No matching .* for absent"):
+        run(fresh, cell("absent>=1"))
 
 
-def test_it_asks_for_a_restart_if_it_had_to_upgrade_an_imported_library(run, fresh, tmp_path):
-    unpack(wheel(tmp_path / "old", "library", "library", "", "1.0"), fresh)
-    wheel(tmp_path / "index", "library", "library", "", "2.0")
-    with pytest.raises(CellExecutionError) as error:
-        run("import library", ..., libraries=["library>=2"])
-    assert "replace library" in error.value.evalue and "Restart" in error.value.evalue
+def test_it_asks_for_a_restart_if_it_had_to_upgrade_an_imported_library(cell, fresh, tmp_path):
+    """A module that Python loads at its start, as it does one of setuptools, is no reason to."""
+    for name, module in ("library", "library"), ("tool", "_hook"):
+        unpack(wheel(tmp_path / "old", name, module, "", "1.0"), fresh)
+        wheel(tmp_path / "index", name, module, "", "2.0")
+    with pytest.raises(InstallError, match=r"replace library, which .* Restart"):
+        run(fresh, "import library, _hook", cell("library>=2", "tool>=2"))
 
 
 def test_it_installs_all_that_the_chapters_import_and_no_jupyter():

@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from tests.browser.conftest import SITE
 from tools import course
@@ -26,3 +27,9 @@ def test_it_has_numbers_captions_and_folds_and_no_raw_labels(chapter):
     assert 2 * text.count(r"\begin{equation*}") == original.count("$$")
     for number in range(1, 1 + sum("mystnb" in cell.metadata for cell in source.cells)):
         assert f"Fig. {chapter.number}.{number} " in text
+
+
+def test_the_front_page_and_its_menu_offer_the_pdf_if_the_site_has_it():
+    front = BeautifulSoup((SITE / "book" / "index.html").read_text("utf-8"), "html.parser")
+    for place in "article", ".dropdown-download-buttons":
+        assert len(front.select(f"{place} a[href='../book.pdf']")) == (SITE / "book.pdf").exists()

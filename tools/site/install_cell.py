@@ -104,7 +104,9 @@ def _install_libraries(requirements: list[str]) -> None:
     if sys.platform == "linux" and not _version("torch"):
         print("On Linux, torch brings several gigabytes of GPU libraries with it.")
     owners = importlib.metadata.packages_distributions()
-    in_use = {name: _version(name) for module in [*sys.modules] for name in owners.get(module, [])}
+    # Python itself imports a private module of setuptools, which torch often has to upgrade.
+    imported = [module for module in [*sys.modules] if not module.startswith("_")]
+    in_use = {name: _version(name) for module in imported for name in owners.get(module, [])}
     _pip_install(*requirements)  # pip keeps whatever is already recent enough
     if changed := [name for name, version in in_use.items() if _version(name) != version]:
         raise InstallError(

@@ -31,7 +31,7 @@ _COLAB_BRANCH = "colab-notebooks"  # .github/workflows/book.yml pushes it
 def address(root: Path) -> str:
     """The repository's address, or "" if none is set."""
     url = (_settings(root)["url"] or "").strip().rstrip("/").removesuffix(".git")
-    if url and not re.fullmatch(r"(https?://[\w.:-]+|file://)(/[\w.%~-]+){2,}", url):
+    if url and not re.fullmatch(r"(https?|file)://[\w.:-]*(/[\w.%~-]+){2,}", url):
         raise ConfigError(
             "repository.url in _config.yml must be the address of the repository's page, "
             f"such as https://github.com/OWNER/NAME, and it is {url!r}."
