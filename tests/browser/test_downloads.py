@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 
 from tests.browser.conftest import SITE
@@ -44,3 +45,9 @@ def test_every_lab_runs_in_a_notebook_without_the_rest_of_its_chapter():
     for cell in notebook.cells[1::2]:
         report, picture = cell.outputs
         assert report.text.startswith("Passed.") and {"text/html", "image/png"} <= set(picture.data)
+
+
+def test_the_front_page_and_its_menu_offer_the_pdf_if_the_site_has_it():
+    front = BeautifulSoup((SITE / "book" / "index.html").read_text("utf-8"), "html.parser")
+    for place in "article", ".dropdown-download-buttons":
+        assert len(front.select(f"{place} a[href='../book.pdf']")) == (SITE / "book.pdf").exists()
