@@ -40,7 +40,7 @@ def botorch_models() -> ModuleType:
         import_module("botorch")
     except ImportError as error:
         raise ImportError(
-            'to_botorch needs BoTorch. Install the extra: pip install "lse-to-bayes[botorch]".'
+            "to_botorch needs BoTorch, which comes with the extra botorch. Run: pip install botorch"
         ) from error
     return import_module("companion.gp._botorch_models")
 
