@@ -99,7 +99,7 @@ def cases() -> dict[str, Arguments]:
     square = {
         "logits": np.array([[0.0, 1.0, 2.0], [3.0, 0.0, -1.0], [2.0, 1.5, -2.0]]),
         "labels": np.array([2, 0, 1]),
-        "temperatures": np.array([0.25, 0.5, 1.0, 2.0]),
+        "temperatures": np.array([0.25, 0.7, 1.5, 3.0]),
         "new_logits": np.array([[0.0, 1.0, 2.0], [1.0, 1.0, 0.0], [4.0, 0.0, 1.0]]),
     }
     labels = rng.integers(5, size=30)
