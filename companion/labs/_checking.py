@@ -156,11 +156,11 @@ class _Examination:
     def _observations(self, case: str, explained: bool) -> Iterator[str]:
         for name in self.lab.returns:
             if name not in self.yours[case].results:
-                yield f"`{name}` is still `...`, which marks a gap for you to fill in."
+                yield f"The result `{name}` is still `...`, which marks a gap for you to fill in."
             elif self._always(name, itemgetter(name)):
-                yield f"Your `{name}` is right on every input."
+                yield f"The result `{name}` is right on every input."
             elif not explained:
-                yield f"Your `{name}` {self._fault(name, case)}."
+                yield f"The result `{name}` {self._fault(name, case)}."
 
     def _fault(self, name: str, case: str) -> str:
         found, wanted = self.yours[case].results[name], self.right[case].results[name]

@@ -147,5 +147,5 @@ def test_what_cannot_be_done_is_refused(monkeypatch):
     with pytest.raises(ValueError, match="Fit it with average=False"):
         ExactGP(average=True, n_draws=16).fit(X[:12], Y[:12]).to_botorch()
     monkeypatch.setitem(sys.modules, "botorch", None)
-    with pytest.raises(ImportError, match=r"lse-to-bayes\[botorch\]"):
+    with pytest.raises(ImportError, match="the extra botorch"):
         MODELS["exact"]().to_botorch()

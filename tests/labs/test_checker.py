@@ -33,7 +33,7 @@ def ending(line):
         ("return mean", "returns one result"),
         ("return mean, L, beta", "returns 3 results"),
         ("return np.linalg.inv(L), mean", "`mean` is the right `covariance`"),
-        ("return mean, ...", "`mean` is right on every input. `covariance` is still `...`"),
+        ("return mean, ...", "`mean` is right on every input. The result `covariance`"),
         ("return mean, ... * 2", "A `...` marks a gap"),
         ("return mean, None", "`covariance` should be a real number"),
         ("return mean, [1, [2]]", "`covariance` should be a real number"),
