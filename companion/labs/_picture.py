@@ -66,6 +66,17 @@ def band(
     return _mark("area", *outline, label=label, color=color, opacity=opacity)
 
 
+def bands(
+    x: ArrayLike, mean: np.ndarray, function_std: np.ndarray, observation_std: np.ndarray
+) -> list[Mark]:
+    """The 95% bands of a new observation and of the function, as the live figures show them."""
+    outer, inner = Z95 * observation_std, Z95 * function_std
+    return [
+        band(x, mean - outer, mean + outer, "95%: new observation, with noise", opacity=0.15),
+        band(x, mean - inner, mean + inner, "95%: function, no noise", opacity=0.3),
+    ]
+
+
 def bars(edges: ArrayLike, heights: ArrayLike, label: str = "", color: Color = "blue") -> Mark:
     """A histogram, which has one more edge than it has heights."""
     return band(np.repeat(edges, 2)[1:-1], 0, np.repeat(heights, 2), label, color, 0.45)

@@ -4,7 +4,7 @@ import numpy as np
 
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
 from companion.labs._networks import climb, slope_of_fit
-from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout
+from companion.labs._picture import Picture, axis, bands, dots, line, panel, readout
 
 RATE, NOISE_STD = 0.1, 0.2
 COPIES = {"The ten points": 1, "A thousand copies of each": 1000}
@@ -147,10 +147,8 @@ def picture(predict: Function, given: Data) -> Picture:
         a, b, c = w[:-1].reshape(3, -1)
         units = np.maximum(0, np.outer(grid, a) + b)
         mean, function_std, observation_std = predict(units, c, w[-1], RATE, uniforms, NOISE_STD)
-        inner, outer = Z95 * function_std, Z95 * observation_std
         marks = [
-            band(grid, mean - outer, mean + outer, "95% band, with noise", opacity=0.12),
-            band(grid, mean - inner, mean + inner, "95% band, no noise", opacity=0.3),
+            *bands(grid, mean, function_std, observation_std),
             line(grid, mean, "Mean"),
             dots(given["x"], given["y"], "Points"),
         ]

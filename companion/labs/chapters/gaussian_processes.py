@@ -3,7 +3,7 @@
 import numpy as np
 
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
-from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout
+from companion.labs._picture import Picture, axis, bands, dots, line, panel, readout
 from companion.labs._processes import Kernel, line_kernel, squared_exponential
 
 
@@ -134,10 +134,8 @@ def picture(predict: Function, crash: Data) -> Picture:
     mean, function_std, observation_std = predict(
         squared_exponential(5, 50), time, acceleration, new_times, 23.0, 0.0
     )
-    inner, outer = Z95 * function_std, Z95 * observation_std
     marks = [
-        band(new_times, mean - outer, mean + outer, "95% band, with noise", opacity=0.12),
-        band(new_times, mean - inner, mean + inner, "95% band, no noise", opacity=0.3),
+        *bands(new_times, mean, function_std, observation_std),
         line(new_times, mean, "Mean"),
         dots(time, acceleration, "Readings", size=4),
     ]

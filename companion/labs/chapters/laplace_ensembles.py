@@ -4,7 +4,7 @@ import numpy as np
 
 from companion.labs import _networks
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
-from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout
+from companion.labs._picture import Picture, axis, bands, dots, line, panel, readout
 
 
 def my_linearised(
@@ -149,10 +149,8 @@ def picture(predict: Function, crash: Data) -> Picture:
     results = predict(_networks.network, crash["mode"], x, new_x, 1.0, beta**-0.5)
     mean, function_std, observation_std = (scale * result for result in results)
     mean = mean + crash["y"].mean()
-    inner, outer = Z95 * function_std, Z95 * observation_std
     marks = [
-        band(times, mean - outer, mean + outer, "95% band, with noise", opacity=0.12),
-        band(times, mean - inner, mean + inner, "95% band, no noise", opacity=0.3),
+        *bands(times, mean, function_std, observation_std),
         line(times, mean, "The trained network"),
         dots(crash["x"], crash["y"], "Readings", size=4),
     ]

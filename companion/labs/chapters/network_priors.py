@@ -8,7 +8,7 @@ from companion.labs import _networks
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
 from companion.labs._network_draws import posterior_draws
 from companion.labs._networks import NOISE_STD, crash, curve
-from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout
+from companion.labs._picture import Picture, axis, bands, dots, line, panel, readout
 
 
 def my_predictive(
@@ -142,8 +142,7 @@ def picture(predictive: Function, given: Data) -> Picture:
     withheld = given["withheld_x"], given["withheld_y"]
     mean, variance, _ = predictive(network, draws, times, np.zeros(61), NOISE_STD)
     *_, density = predictive(network, draws, *withheld, NOISE_STD)
-    reach, epistemic_std = Z95 * np.sqrt(variance), np.sqrt(np.maximum(variance - NOISE_STD**2, 0))
-    inner = Z95 * epistemic_std
+    epistemic_std = np.sqrt(np.maximum(variance - NOISE_STD**2, 0))
     return Picture(
         f"Your prediction for the crash, from {len(draws)} networks drawn by HMC",
         "The mean should follow the dive, and the function's band should be about three times as "
@@ -154,8 +153,7 @@ def picture(predictive: Function, given: Data) -> Picture:
                 axis("Time after impact (ms)", 0, 60),
                 axis("Acceleration (g)", -160, 110),
                 [
-                    band(times, mean - reach, mean + reach, "With noise", "sky", 0.2),
-                    band(times, mean - inner, mean + inner, "Function, no noise"),
+                    *bands(times, mean, epistemic_std, np.sqrt(variance)),
                     *(line(times, network(times, w), "Draws", "grey", 0.7) for w in draws[::25]),
                     line(times, mean, "Your mean"),
                     dots(given["x"], given["y"], "Readings", size=4),

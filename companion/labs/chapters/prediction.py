@@ -3,7 +3,7 @@
 import numpy as np
 
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
-from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout
+from companion.labs._picture import Z95, Picture, axis, bands, dots, line, panel, readout
 
 
 def my_predictive(
@@ -142,10 +142,8 @@ def picture(predictive: Function, crash: Data) -> Picture:
     panels = []
     for stage, seen in enumerate(_SEEN):
         centres, epistemic_stds, stds = predict(stage, grid)
-        wide, narrow = Z95 * stds, Z95 * epistemic_stds
         marks = [
-            band(grid, centres - wide, centres + wide, "95%: new observation, with noise", "sky"),
-            band(grid, centres - narrow, centres + narrow, "95%: function, without noise"),
+            *bands(grid, centres, epistemic_stds, stds),
             line(grid, centres, "Mean"),
             dots(times[seen:], readings[seen:], "Not yet seen", "grey", 3, 0.7),
             dots(times[:seen], readings[:seen], "Readings", size=3.5),

@@ -54,7 +54,7 @@ export class Lab {
    */
   constructor(cell, python) {
     this.name = cell.dataset.lab ?? "";
-    this.starter = cell.querySelector("pre")?.textContent ?? "";
+    this.starter = cell.querySelector("pre")?.textContent.trimEnd() ?? "";
     this.python = typeof python === "string" ? undefined : python;
     const keys = html("span", { class: "lab-keys" }, WORDS.keys);
     const help = html("p", { class: "lab-help", id: `lab-help-${this.name}` }, WORDS.help, keys);
