@@ -1,0 +1,1 @@
+"""The exams' questions. ``teaching.exams.question`` says what each one's two files hold."""
