@@ -11,6 +11,7 @@ _EXTENSIONS = (
     "execute",
     "numbering",
     "front_page",
+    "schedules",
     "boxes",
     "glossary",
     "previews",

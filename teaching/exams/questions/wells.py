@@ -80,7 +80,9 @@ def simulate(rng: Random) -> Values:
     letters = dict(zip(RUNS, rng.sample("ABC", 3), strict=True))
     while True:
         traces = {
-            letters[name]: np.array([_chain(rng, side * (mode + 1), step, mode) for side in (1, -1)])
+            letters[name]: np.array(
+                [_chain(rng, side * (mode + 1), step, mode) for side in (1, -1)]
+            )
             for name, (step, mode) in RUNS.items()
         }
         if all(np.sign(traces[letters["modes"]]).std(axis=1) == 0):
