@@ -1,5 +1,6 @@
 """The formula sheet, whose equations are read from the chapters by their labels."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import yaml
 
 from tools.course import chapters
 from tools.equations.source import Display, read_page
+
+_LAST_STOP = re.compile(r"[.,](?=\s*(\\end\{\w+\})?$)")
 
 
 def formula_sheet(numbers: Collection[str]) -> list[tuple[str, str]]:
@@ -21,5 +24,5 @@ def formula_sheet(numbers: Collection[str]) -> list[tuple[str, str]]:
         for label, caption in listed.get(int(chapter.number), {}).items():
             if label not in printed:
                 raise ValueError(f"formulas.yml asks for {label}, which {chapter.name} lacks.")
-            sheet.append((caption, printed[label].strip().rstrip(".,")))
+            sheet.append((caption, _LAST_STOP.sub("", printed[label].strip())))
     return sheet

@@ -1,5 +1,6 @@
 """The exams, and the Markdown of their papers."""
 
+import re
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -41,14 +42,16 @@ def set_questions(name: str, seed: int) -> list[Question]:
 def papers(exam: Exam, questions: list[Question]) -> tuple[str, str]:
     """The student's paper, and the same with worked answers and a marking scheme.
 
-    Both carry a version, made from what the student sees, by which a marker can pair them.
+    Both carry a version, made from what the student reads, by which a marker can pair them. The
+    plots have no part in it, because their last digits may differ from one machine to another.
     """
     seen = [[each.introduction, *(part.task for part in each.parts)] for each in questions]
+    words = re.sub("<figure.*?</figure>", "", repr(seen))
     template = TEMPLATES.from_string(Path(__file__).with_name("paper.md").read_text("utf-8"))
     values = {
         "exam": exam,
         "questions": questions,
-        "version": sha256(repr(seen).encode()).hexdigest()[:6].upper(),
+        "version": sha256(words.encode()).hexdigest()[:6].upper(),
         "formulas": formula_sheet(exam.chapters),
     }
     return template.render(values, worked=False), template.render(values, worked=True)

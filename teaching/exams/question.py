@@ -56,7 +56,7 @@ _PART = re.compile(
 )
 _PLOT_STYLE: list[Any] = [
     BOOK.parent / "companion" / "figures" / "book.mplstyle",
-    {"svg.fonttype": "none", "svg.hashsalt": "exam", "figure.figsize": (7.2, 2.0)},
+    {"svg.fonttype": "none", "svg.hashsalt": "exam", "figure.figsize": (7.2, 2.3)},
 ]
 
 

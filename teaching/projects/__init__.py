@@ -49,5 +49,5 @@ def _rubric() -> str:
         ]
         heading = f'## {criterion["name"]} <span class="marks">{criterion["weight"]} marks</span>'
         levels = table([["Level", "Marks", "The work"], *rows])
-        parts.append(f'<div class="task">\n\n{heading}\n\n{levels}\n\n</div>')
+        parts.append(f'<div class="part">\n\n{heading}\n\n{levels}\n\n</div>')
     return "\n\n".join(parts)

@@ -34,7 +34,7 @@ def _faults(week: Week, earlier: list[Week], projects: list[str]) -> Iterator[st
     offered = {number for each in earlier for number in each.optional}
     read_now = read | {*week.reading}
     for what, numbers, known in (
-        ("the lecture on", week.lectures, read_now - {*week.lectures} | read),
+        ("the lecture on", week.lectures, read | ({*week.reading} - {*week.lectures})),
         ("the reading of", week.reading, read),
         ("the optional reading of", week.optional, read_now | offered),
     ):

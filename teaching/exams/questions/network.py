@@ -6,7 +6,9 @@ from random import Random
 
 import numpy as np
 
-from teaching.exams.numbers import Values, are_short, exact
+from teaching.exams.numbers import Values, exact
+
+_SCATTERS = ([-3, -1, 1, 3], [-2, -1, 0, 3], [-3, 0, 1, 2], [-2, -1, 1, 2], [-3, -1, 0, 4])
 
 
 def draw(rng: Random) -> Values:
@@ -22,7 +24,7 @@ def draw(rng: Random) -> Values:
         x=rng.randint(2, 3),
         y=rng.randint(-4, 9),
         noise=rng.choice([2, 4]),
-        outputs=exact(rng.sample(range(1, 11), 4)),
+        outputs=rng.randint(4, 9) + exact(rng.sample(rng.choice(_SCATTERS), 4)),
         rate=Fraction(rng.choice([20, 50, 60]), 100),
         chances=rows[rng.sample([0, 1], 2)],
     )
@@ -64,7 +66,7 @@ def suits(given: Values, answers: Values) -> bool:
     """Just one unit is off, and none is at its corner, where it has no slope."""
     one_off = sum(answers.sums > 0) == 2 and all(answers.sums != 0)
     small = 0 < abs(answers.r) <= 4 and answers.squares <= 80
-    return one_off and small and are_short([answers.mean], places=0)
+    return one_off and small
 
 
 def _entropy(chance: Fraction) -> float:

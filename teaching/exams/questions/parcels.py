@@ -14,11 +14,12 @@ DESIGNS = {"apart": [[1, 0], [0, 1]], "together": [[1, 1]] * 2, "opposed": [[1, 
 
 def draw(rng: Random) -> Values:
     rows = [[1, 0]] * rng.randint(1, 2) + [[0, 1]] + [[1, 1]] * rng.randint(1, 2)
+    truth = [rng.randint(-3, 4) for _ in range(2)]
     return Values(
         Phi=exact(rows),
-        y=exact([rng.randint(-4, 6) for _ in rows]),
-        prior_variance=rng.choice([2, 4, 8]),
-        noise=rng.choice([2, 4]),
+        y=exact(rows) @ truth + [rng.randint(-2, 2) for _ in rows],
+        prior_variance=rng.choice([2, 4, 5, 8, 10]),
+        noise=rng.choice([2, 4, 5]),
     )
 
 
@@ -47,9 +48,10 @@ def solve(given: Values) -> Values:
 
 
 def suits(given: Values, answers: Values) -> bool:
-    small = max(entry.denominator for entry in answers.Sigma.flat) <= 20
-    distinct = len({0, *answers.mu, answers.mean}) == 4
-    return small and distinct and are_short([*answers.mu, answers.det], places=4)
+    """The two precisions differ, so that a student who confuses them gets another answer."""
+    small = max(entry.denominator for entry in answers.Sigma.flat) <= 40
+    distinct = len({0, *answers.mu, answers.mean}) == 4 and answers.alpha != answers.beta
+    return small and distinct and are_short(answers.mu) and are_short([answers.det], places=4)
 
 
 def simulate(rng: Random) -> Values:

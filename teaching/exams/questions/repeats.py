@@ -6,6 +6,8 @@ from random import Random
 
 from teaching.exams.numbers import Values, adjugate, determinant, exact, inverse
 
+_LENGTHS = ([10, 20, 40, 80, 600], [100, 200, 400, 800], [1, 2, 15, 30, 50])
+
 
 def draw(rng: Random) -> Values:
     large, small = rng.randint(4, 9), rng.randint(1, 3)
@@ -16,9 +18,6 @@ def draw(rng: Random) -> Values:
         spreads=exact([rng.choice([10, 20]), rng.choice([100, 200]), Fraction(1, 2)]),
         lengths=exact([rng.choice(choices) for choices in _LENGTHS]),
     )
-
-
-_LENGTHS = ([10, 20, 40, 80, 600], [100, 200, 400, 800], [1, 2, 15, 30, 50])
 
 
 def solve(given: Values) -> Values:

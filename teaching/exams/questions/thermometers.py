@@ -11,7 +11,7 @@ from teaching.exams.numbers import Values, adjugate, are_short, determinant, exa
 
 
 def draw(rng: Random) -> Values:
-    size = rng.randint(6, 20)
+    size = rng.randint(12, 30)
     shared = size - rng.randint(1, 2)
     gram = exact([[size, shared], [shared, size]])
     w = rng.choice([1, -1]) * exact([rng.randint(3, 7), -rng.randint(1, 2)])
@@ -72,6 +72,6 @@ def plot(figure: Figure, shown: Values) -> None:
     for letter, style in (("A", "o-"), ("B", "s--")):
         axes.plot(shown.powers, curves[letter], style, label=letter)
     axes.set_xticks(shown.powers, [f"{10.0**power:g}" for power in shown.powers])
-    axes.set(xlabel="Penalty λ", ylabel="Root mean squared error")
+    axes.set(xlabel="Penalty λ", ylabel="RMS error")
     axes.grid(axis="y", color="0.9")
     figure.legend(loc="outside right center")

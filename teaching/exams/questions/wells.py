@@ -24,8 +24,8 @@ def draw(rng: Random) -> Values:
         position=rng.choice([-2, -1, 1, 2]),
         velocity=rng.choice([-3, -2, -1, 1, 2, 3]),
         h=Fraction(1, 2),
-        rho=Fraction(rng.choice([60, 75, 80, 90]), 100),
-        draws=rng.choice([1000, 1200, 1500, 2000, 2500]),
+        rho=Fraction(rng.choice([50, 60, 75, 80]), 100),
+        draws=rng.choice([1260, 2520, 3780, 5040]),
         std=rng.randint(2, 5),
     )
 
@@ -62,7 +62,7 @@ def solve(given: Values) -> Values:
 
 
 def suits(given: Values, answers: Values) -> bool:
-    """One move goes down, one goes up, and one is rejected before the last; none is a close call."""
+    """A move down, a move up, and a rejection that is not last. None is a close call."""
     kinds = [(chance == 1, after == proposal) for _, proposal, *_, chance, after in answers.moves]
     varied = len(set(kinds)) == 3 and kinds[-1][1]
     clear = all(
