@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -85,7 +86,8 @@ def reading_hours(number: str) -> float:
     """The time that a chapter states for itself, without its exercises and optional sections."""
     opening = "".join(json.loads(CHAPTERS[number].path.read_bytes())["cells"][1]["source"])
     stated = re.search(
-        rf"\*\*Time:\*\* (?:(\w+) sittings of )?about (?:(\d+) minutes|({'|'.join(_NUMBERS)}) hour)",
+        rf"\*\*Time:\*\* (?:(\w+) sittings of )?"
+        rf"about (?:(\d+) minutes|({'|'.join(_NUMBERS)}) hour)",
         " ".join(opening.split()),
     )
     if not stated:
@@ -97,8 +99,8 @@ def reading_hours(number: str) -> float:
 def _week(row: dict[str, Any], path: Path) -> Week:
     place = f"{path.name}, row {row['name']}"
     _require_known(list(row), Week.__annotations__, place)
-    lists = dict.fromkeys(("lectures", "reading", "optional"), list(CHAPTERS))
-    for key, known in (lists | dict.fromkeys(("set", "due"), list(ASSIGNED))).items():
+    for key in ("lectures", "reading", "optional", "set", "due"):
+        known = ASSIGNED if key in ("set", "due") else CHAPTERS
         if not isinstance(row.get(key, []), list):
             raise ValueError(f"In {place}, '{key}' must be a list, such as [1, 2].")
         row[key] = tuple(map(str, row.get(key, [])))
@@ -108,7 +110,7 @@ def _week(row: dict[str, Any], path: Path) -> Week:
     return Week(**row | {"name": str(row["name"])})
 
 
-def _require_known(names: Any, known: Any, place: str) -> None:
+def _require_known(names: Iterable[str], known: Collection[str], place: str) -> None:
     for name in names:
         if name not in known:
             raise ValueError(f"In {place}, '{name}' is not one of {', '.join(known)}.")

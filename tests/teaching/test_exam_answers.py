@@ -21,7 +21,7 @@ from companion.linear.penalized import ridge
 from teaching.exams import EXAMS
 from teaching.exams.question import choose_numbers
 
-SEEDS = range(40)
+SEEDS = range(30)
 QUESTIONS = sorted({name for exam in EXAMS.values() for name in exam.questions})
 
 

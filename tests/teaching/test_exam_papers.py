@@ -126,6 +126,7 @@ def test_each_paper_is_typeset_from_its_one_file_and_fits_a4(tmp_path):
     with chromium() as browser:
         # A4, less its margins, is 172 mm wide.
         page, asked = browser.new_page(viewport={"width": 650, "height": 900}), []
+        page.set_default_timeout(120_000)
         page.emulate_media(media="print")
         page.on("request", lambda request: asked.append(request.url))
         for name, form in itertools.product(

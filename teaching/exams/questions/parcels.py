@@ -49,9 +49,9 @@ def solve(given: Values) -> Values:
 
 def suits(given: Values, answers: Values) -> bool:
     """The two precisions differ, so that a student who confuses them gets another answer."""
-    small = max(entry.denominator for entry in answers.Sigma.flat) <= 40
+    small = max(entry.denominator for entry in [*answers.Sigma.flat, *answers.mu]) <= 25
     distinct = len({0, *answers.mu, answers.mean}) == 4 and answers.alpha != answers.beta
-    return small and distinct and are_short(answers.mu) and are_short([answers.det], places=4)
+    return small and distinct and are_short([answers.det], places=4)
 
 
 def simulate(rng: Random) -> Values:

@@ -55,7 +55,7 @@ def simulate(rng: Random) -> Values:
         misses = residuals / (1 - hats.diagonal(axis1=1, axis2=2))
         training, held_out = (np.sqrt(np.mean(r**2, axis=1)) for r in (residuals, misses))
         lowest, next_lowest = np.sort(held_out)[:2]
-        if next_lowest - lowest > 0.05 * held_out.max():
+        if next_lowest - lowest > 0.05 * held_out.max() and lowest < min(held_out[[0, -1]]):
             return Values(
                 X=X,
                 y=y,
