@@ -24,7 +24,7 @@ def _row(schedule: Schedule, week: Week, link: Link, taught: bool) -> dict[str, 
 
     def titled(numbers: tuple[str, ...]) -> list[str]:
         return [
-            f"{links((number,))}\N{NO-BREAK SPACE}{CHAPTERS[number].title}" for number in numbers
+            f"{links((number,))}.\N{NO-BREAK SPACE}{CHAPTERS[number].title}" for number in numbers
         ]
 
     reading = links(week.reading) if taught else "; ".join(titled(week.reading))
