@@ -107,7 +107,7 @@ def _week(row: dict[str, Any], path: Path) -> Week:
         _require_known(row[key], known, f"{place}, under '{key}'")
     for key, names in (("exam", EXAMS), ("milestone", MILESTONES)):
         _require_known([row[key]] if key in row else [], names, f"{place}, under '{key}'")
-    return Week(**row | {"name": str(row["name"])})
+    return Week(str(row.pop("name")), **row)
 
 
 def _require_known(names: Iterable[str], known: Collection[str], place: str) -> None:

@@ -48,7 +48,7 @@ def solve(given: Values) -> Values:
     factor = (1 + given.rho) / (1 - given.rho)
     return Values(
         moves=moves,
-        average=Fraction(sum(move[-1] for move in moves), 3),
+        average=Fraction(sum(int(move[-1]) for move in moves), 3),
         half=half,
         end=end,
         end_velocity=end_velocity,
