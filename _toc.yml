@@ -51,6 +51,7 @@ parts:
       - file: book/practice/24-own-table
   - caption: Appendices
     chapters:
+      - file: book/appendix/labs
       - file: book/appendix/notation
       - file: book/appendix/identities
       - file: book/appendix/slips
@@ -90,4 +91,6 @@ parts:
           - file: book/manual/chapters
           - file: book/manual/equations
           - file: book/manual/figures
+          - file: book/manual/writing-labs
           - file: book/manual/site
+          - file: book/manual/slides
