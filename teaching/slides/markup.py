@@ -27,7 +27,8 @@ def inline(text: str) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("link")
+    parser = MarkdownIt("commonmark", {"html": False, "typographer": True})
+    parser.enable(["table", "smartquotes"]).disable("link")
     parser.use(myst_role_plugin).use(dollarmath_plugin)
     parser.add_render_rule("myst_role", _role)
     parser.add_render_rule("math_inline", _formula)
