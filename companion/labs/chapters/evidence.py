@@ -40,6 +40,11 @@ SLIPS = {
         "reciprocals, which are the variances `prior_std**2` and `noise_std**2`.",
         {"prior_std**2": "prior_std**-2", "noise_std**2": "noise_std**-2"},
     ),
+    "prior precision for variance": Slip(
+        "You multiply ΦΦᵀ by the prior's precision α, so a wider prior expects smaller targets. "
+        "The factor is 1/α, which is the square of the prior's standard deviation.",
+        {"prior_std**2": "prior_std**-2"},
+    ),
     "noise on every entry": Slip(
         "You add σ² to every entry of the matrix, which says that all the targets share one "
         "noise. Each has its own, so multiply σ² by `np.eye(N)`.",
@@ -73,10 +78,20 @@ SLIPS = {
         "each log marginal likelihood.",
         {" - N / 2 * np.log(2 * np.pi)": ""},
     ),
+    "weights counted for targets": Slip(
+        "Your term with log 2π counts the weights. This Gaussian is over the targets, so N is "
+        "`len(targets)`.",
+        {"N / 2 * np.log": "features.shape[1] / 2 * np.log"},
+    ),
     "logarithms divided": Slip(
         "You divide the log marginal likelihoods by their sum. Bayes's rule uses the marginal "
         "likelihoods themselves, so take the exponential first.",
         {"np.exp(log_evidences - log_evidences.max())": "log_evidences"},
+    ),
+    "not normalised": Slip(
+        "Your probabilities are each model's Bayes factor against the best one, so they add up to "
+        "more than 1. Divide them by their sum.",
+        {"bayes_factors / bayes_factors.sum()": "bayes_factors"},
     ),
     "too small to store": Slip(
         "For one input the marginal likelihoods are too small to store, so you divide 0 by 0. "
@@ -99,10 +114,11 @@ def cases() -> dict[str, Arguments]:
     }
     # With as many points as weights, a misplaced transpose gives numbers and not an error.
     two_points = {"features": np.array([[1.0, 2.0], [1.0, 5.0]]), "targets": np.array([3.0, 4.0])}
+    # Both marginal likelihoods are too small to store, but their ratio is not.
     surprise = {
         "features": np.ones((1, 1)),
         "targets": np.array([100.0]),
-        "prior_stds": np.array([1.0, 2.0]),
+        "prior_stds": np.array([2.0, 2.001]),
     }
     return {
         "the three points": three_points,

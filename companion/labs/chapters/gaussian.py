@@ -49,6 +49,11 @@ SLIPS = {
         "variables.",
         {"mean_b + slopes": "slopes"},
     ),
+    "wrong mean shifted": Slip(
+        "You add the shift to the mean of the observed variables. The mean that moves is that of "
+        "the unobserved ones, `mean[n:]`.",
+        {"mean_b + slopes": "mean_a + slopes"},
+    ),
     "covariance grows": Slip(
         "You add to the covariance. An observation explains part of the variance, so that part "
         "is subtracted.",
@@ -64,6 +69,11 @@ SLIPS = {
         "You return the part of the covariance that the observations explain. We want what is "
         "left when that is subtracted from the old covariance.",
         {"cov_bb - slopes": "slopes"},
+    ),
+    "products by entry": Slip(
+        "You multiply the blocks with `*`, which works entry by entry. The formulas need matrix "
+        "products, which are written `@`.",
+        {"cov_ba @ np": "cov_ba * np", "slopes @ (": "slopes * (", "slopes @ cov": "slopes * cov"},
     ),
     "inverse left out": Slip(
         "You multiply by the covariance of the observed variables. With one of them we divided "

@@ -49,6 +49,11 @@ SLIPS = {
         "residual by that weight's power of x before you add them up.",
         {"residuals @ powers": "np.sum(residuals) * np.ones(len(weights))"},
     ),
+    "residuals of a line": Slip(
+        "Your residuals use only the first two weights, which is right only for a line. The "
+        "prediction needs a term `weights[j] * x**j` for every weight.",
+        {"powers @ weights": "powers[:, :2] @ weights[:2]"},
+    ),
     "shares swapped": Slip(
         "In your m, the new gradient has the share 0.9 and the old average has 0.1. It should be "
         "the other way round, so that m remembers the earlier gradients.",
@@ -69,10 +74,25 @@ SLIPS = {
         "power t, so that the correction fades as the steps go by.",
         {"0.9**t": "0.9", "0.999**t": "0.999"},
     ),
+    "multiplied by t": Slip(
+        "In the corrections you multiply by t, where it should be a power: `0.9**t`, with two "
+        "stars.",
+        {"0.9**t": "0.9 * t", "0.999**t": "0.999 * t"},
+    ),
+    "one correction for both": Slip(
+        "You correct both averages by 1 − 0.9ᵗ. The average of the squares fills up more slowly, "
+        "so divide that one by 1 − 0.999ᵗ.",
+        {"0.999**t": "0.9**t"},
+    ),
     "step miscounted": Slip(
         "You correct the averages for step t + 1. The argument `t` already counts this step: it "
         "is 1 at the first.",
         {"0.9**t": "0.9 ** (t + 1)", "0.999**t": "0.999 ** (t + 1)"},
+    ),
+    "old averages corrected": Slip(
+        "You step with the old averages, which have not seen this gradient, and which are zero at "
+        "the first step. Correct `new_m` and `new_s`, and step with those.",
+        {"= new_m /": "= m /", "= new_s /": "= s /", " + 1e-8": ""},
     ),
     "corrected averages returned": Slip(
         "You return the corrected averages, so the next step would correct them a second time. "

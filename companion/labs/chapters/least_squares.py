@@ -76,6 +76,11 @@ SLIPS = {
         "and leave zero. Square each residual first.",
         {"np.mean(residuals**2)": "np.mean(residuals) ** 2"},
     ),
+    "root before the mean": Slip(
+        "You average the sizes of the residuals, which is what comes of taking each square root "
+        "too early. Average the squares first, and take the root last.",
+        {"np.sqrt(np.mean(residuals**2))": "np.mean(np.sqrt(residuals**2))"},
+    ),
     "old inputs predicted": Slip(
         "You return the fitted values, which are the predictions at the training inputs. Build a "
         "second design matrix from `new_inputs`, and multiply that by the weights.",
@@ -85,6 +90,12 @@ SLIPS = {
         "The intercept is missing from your predictions. The new rows need their column of ones "
         "too.",
         {"new_design @ weights": "new_inputs @ weights[1:]"},
+    ),
+    "predictions of a line": Slip(
+        "You predict with one slope times `new_inputs`, which gives a table, and cannot use a "
+        "second feature. Give the new rows a design matrix, and multiply it by the weights with "
+        "`@`.",
+        {"new_design @ weights": "weights[0] + weights[1] * new_inputs"},
     ),
 }
 
@@ -144,7 +155,7 @@ def picture(least_squares: Function, cars: Data) -> Picture:
         "Your fits to the cars",
         "The line through all fifty cars should have a slope of 39.3 ft per 10 mph, and an RMSE "
         "of 15.1 ft. On fifteen cars, degree 7 should have a smaller training error than the "
-        "line, and yet miss the test cars by far more.",
+        "line, and yet miss the slowest and the fastest test cars by far more.",
         [
             panel(
                 *axes,

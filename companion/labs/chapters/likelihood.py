@@ -41,10 +41,19 @@ SLIPS = {
         "it should be 2πσ².",
         {"np.pi * variances": "np.pi * y_std"},
     ),
+    "first sum times N": Slip(
+        "You multiply the first sum by N. That factor belongs to the formula for equal noise, "
+        "where it stands in for the sum. Here each point adds its own −½ log(2πσ²), just once.",
+        {"-0.5 * np.log": "-len(targets) / 2 * np.log"},
+    ),
     "half left out": Slip(
         "The half is missing from the squared misses. A bell's exponent is the squared miss "
         "divided by 2σ², with a minus sign.",
         {"-0.5 * misses**2": "-(misses**2)"},
+    ),
+    "miss over std": Slip(
+        "You divide each squared miss by its standard deviation σ. Divide it by the variance, σ².",
+        {"misses**2 / variances": "misses**2 / y_std"},
     ),
     "brackets missing": Slip(
         "Your log-likelihood multiplies each squared miss by its variance, where it should "

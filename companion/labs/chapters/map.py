@@ -33,6 +33,11 @@ SLIPS = {
         "square both.",
         {_RATIO: "noise_std / prior_stds"},
     ),
+    "prior not squared": Slip(
+        "You divide by the prior's standard deviation. The precision α is one over its variance, "
+        "so square `prior_stds`.",
+        {"prior_stds**2": "prior_stds"},
+    ),
     "noise left out": Slip(
         "Your penalty is the prior precision α alone. A common noise level cancels out of maximum "
         "likelihood, but not out of MAP: the penalty is α/β, which is ασ².",
@@ -42,6 +47,11 @@ SLIPS = {
         "You divide α by the noise variance σ², so noisier data are trusted more. Divide it by "
         "the noise precision, β = 1/σ².",
         {_RATIO: "1 / prior_stds**2 / noise_std**2"},
+    ),
+    "prior variance for precision": Slip(
+        "You multiply the noise's variance by the prior's, so a wider prior shrinks harder. The "
+        "precision α is one over the prior's variance, so divide by that variance.",
+        {"noise_std**2 / prior_stds**2": "noise_std**2 * prior_stds**2"},
     ),
     "not on the diagonal": Slip(
         "You add the penalties to every row of ΦᵀΦ, which is what NumPy does with a matrix plus "
@@ -71,6 +81,16 @@ SLIPS = {
     "squared error alone": Slip(
         "Your objective is the squared error alone. Add each weight's square, times its penalty.",
         {" + np.sum(penalties * weights**2)": ""},
+    ),
+    "charge without penalties": Slip(
+        "Your objective adds the squared weights as they are. Multiply each by its own penalty "
+        "first.",
+        {"penalties * weights**2": "weights**2"},
+    ),
+    "charge squared whole": Slip(
+        "Your objective squares each penalty along with its weight. Only the weight is squared: "
+        "the charge is λw², and not (λw)².",
+        {"penalties * weights**2": "(penalties * weights) ** 2"},
     ),
     "weights not squared": Slip(
         "Your objective charges for each weight's absolute value, as the lasso does. A Gaussian "
@@ -164,8 +184,8 @@ def picture(most_probable: Function, jobs: Data) -> Picture:
         "Your MAP weights",
         "As the prior narrows, the employment data's weights should run from those of least "
         "squares to zero. The chapter's prior should give a penalty of 0.01, and GNP a weight of "
-        "−0.18. For the three points, sparing the intercept should give a flatter line that "
-        "still passes through the point of averages, (1, 2).",
+        "−0.18. For the three points, sparing the intercept should give a line that is flatter "
+        "than that of least squares, and still passes through the point of averages, (1, 2).",
         [
             panel(
                 axis("Penalty λ", 1e-5, 1e4, log=True),

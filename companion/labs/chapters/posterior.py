@@ -42,6 +42,11 @@ SLIPS = {
         "matrix is `np.linalg.inv(prior_cov)`.",
         {"np.linalg.inv(prior_cov)": "1 / prior_cov"},
     ),
+    "precision inverted by entry": Slip(
+        "You invert each entry of the posterior's precision on its own. The inverse of the matrix "
+        "comes from `np.linalg.inv`.",
+        {"np.linalg.inv(precision)": "1 / precision"},
+    ),
     "noise left out": Slip(
         "The noise is left out. Both ΦᵀΦ and Φᵀy are multiplied by the noise precision β.",
         {"1 / noise_std**2": "1"},
@@ -66,6 +71,21 @@ SLIPS = {
     "prior mean not weighted": Slip(
         "The prior's mean is added as it is. Multiply it by the prior's precision first: Λ₀μ₀.",
         {"prior_precision @ prior_mean": "prior_mean"},
+    ),
+    "prior mean times covariance": Slip(
+        "You multiply the prior's mean by the prior's covariance. It counts in proportion to the "
+        "prior's precision, so use Λ₀μ₀.",
+        {"prior_precision @ prior_mean": "prior_cov @ prior_mean"},
+    ),
+    "mean times precision": Slip(
+        "To get the mean, you multiply by the posterior's precision Λ. The formula has its "
+        "inverse, which is the covariance.",
+        {"mean = covariance @": "mean = precision @"},
+    ),
+    "brackets missing": Slip(
+        "In your mean, the covariance multiplies only the prior's term. Put brackets round the sum "
+        "Λ₀μ₀ + βΦᵀy, so that it multiplies both.",
+        {"(prior_term + data_term)": "prior_term + data_term"},
     ),
     "transpose misplaced": Slip(
         "You form ΦΦᵀ, which has a row for each data point. The precision needs ΦᵀΦ, which has a "

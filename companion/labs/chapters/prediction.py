@@ -49,10 +49,20 @@ SLIPS = {
         "of noise. Each has its own, so add it to the diagonal alone, with `np.eye`.",
         {" * np.eye(n_new)": ""},
     ),
+    "identity of the wrong size": Slip(
+        "Your identity matrix has a row for each weight. Each new target has its own noise, so it "
+        "needs a row for each new input, and `len(new_features)` counts those.",
+        {"np.eye(n_new)": "np.eye(len(mean))"},
+    ),
     "targets independent": Slip(
         "Your `new_cov` is zero off its diagonal. The new targets have separate noise, but they "
         "share the weights, so keep the whole covariance matrix of the heights.",
         {_SUM: "np.diag(epistemic_stds**2) + noise_cov"},
+    ),
+    "variances added as a row": Slip(
+        "You add the vector of epistemic variances to a matrix, so NumPy adds it to every row. Add "
+        "the whole covariance matrix of the heights instead.",
+        {"epistemic_cov + noise_cov": "epistemic_stds**2 + noise_cov"},
     ),
     "variances returned": Slip(
         "Your `epistemic_stds` holds variances. Take their square roots.",
@@ -160,7 +170,7 @@ def picture(predictive: Function, crash: Data) -> Picture:
         "23.8 g.",
         panels,
         [
-            readout("Epistemic standard deviation at 30 ms", epistemic_stds[30], 1, "g"),
+            readout("Epistemic std at 30 ms, 133 readings", epistemic_stds[30], 1, "g"),
             readout("With the noise", stds[30], 1, "g"),
             readout("Coverage of the 123 not yet seen", 100 * inside.mean(), 0, "%"),
         ],

@@ -55,6 +55,11 @@ SLIPS = {
         "power. Put brackets round 1 − w.",
         {"(1 - grid) ** tails": "(1 - grid**tails)"},
     ),
+    "brackets left out": Slip(
+        "Without brackets, Python subtracts last of all, so your likelihood is one power of w "
+        "minus another. Put brackets round 1 − w.",
+        {"(1 - grid) ** tails": "1 - grid**tails"},
+    ),
     "orders counted": Slip(
         "Your likelihood includes the number of possible orders, as the binomial distribution "
         "does. That leaves the posterior right, but this lab asks for the likelihood of one "
@@ -81,10 +86,20 @@ SLIPS = {
         "so there is nothing to divide by, and `np.sum` is what you need.",
         {"np.sum(grid * posterior)": "np.mean(grid * posterior)"},
     ),
+    "mean of the probabilities": Slip(
+        "`np.mean(posterior)` is the average of the probabilities. We want the average of w, so "
+        "multiply each grid value by its probability, and add up.",
+        {"np.sum(grid * posterior)": "np.mean(posterior)"},
+    ),
     "peak for mean": Slip(
         "You give the most probable value of w. The mean is an average of all the values, each "
         "counted in proportion to its probability.",
         {"np.sum(grid * posterior)": "grid[np.argmax(posterior)]"},
+    ),
+    "variance not weighted": Slip(
+        "Your variance counts every grid value alike. Multiply each squared distance by that "
+        "value's posterior probability before you add them up.",
+        {" ** 2 * posterior": " ** 2"},
     ),
     "variance returned": Slip(
         "You return the variance. The standard deviation is its square root.",
@@ -139,7 +154,7 @@ def picture(bayes: Function, flights: Data) -> Picture:
     coin.append(dots(five, likelihood, "Likelihood", "orange", 7))
 
     grid, spacing = np.linspace(0, 1, 501, retstep=True)
-    densities = [reference(flights["fraction"], [0, 35], "All flights")]
+    densities = [reference(flights["fraction"], [0, 35], "True fraction")]
     color: Color
     for seen, color in ((10, "red"), (100, "green"), (1000, "blue")):
         late = int(flights["picked"][:seen].sum())
@@ -149,7 +164,8 @@ def picture(bayes: Function, flights: Data) -> Picture:
         "Your posteriors for the coin and the flights",
         "The coin's posterior should be 0.15, 0.40 and 0.45 at the three middle values, as in the "
         "table. Ten times as many flights should give a density that is about three times as "
-        "narrow, and so three times as tall.",
+        "narrow, and so three times as tall. As we found earlier, these 1,000 flights are an "
+        "unlucky sample, which leaves the true fraction in the posterior's tail.",
         [
             panel(
                 axis("Chance of heads, w", -0.12, 1.12),

@@ -22,6 +22,7 @@ SLIPS = {
     "prior not squared": {"* s * s +": "* s +"},
     "noise not squared": {"sigma * sigma": "sigma"},
     "precisions for variances": {"* s * s +": "/ s / s +", "* sigma * sigma": "/ sigma / sigma"},
+    "prior precision for variance": {"* s * s +": "/ s / s +"},
     "noise on every entry": {"np.identity(len(y)) * ": ""},
     "transpose misplaced": {"np.inner(Phi, Phi)": "np.dot(Phi.T, Phi)"},
     "covariance not inverted": {"np.linalg.inv(C)": "C"},
@@ -29,7 +30,9 @@ SLIPS = {
     "determinant left out": {"total -= 0.5 * np.log(np.linalg.det(C))": ""},
     "determinant not halved": {"0.5 * np.log": "np.log"},
     "constant left out": {"total -= len(y) * np.log(np.sqrt(2 * np.pi))": ""},
+    "weights counted for targets": {"len(y) * np.log": "len(Phi[0]) * np.log"},
     "logarithms divided": {"np.exp(logs - np.logaddexp.reduce(logs))": "logs / np.sum(logs)"},
+    "not normalised": {"np.logaddexp.reduce(logs)": "np.max(logs)"},
     "too small to store": {" - np.logaddexp.reduce(logs))": ") / np.exp(logs).sum()"},
 }
 

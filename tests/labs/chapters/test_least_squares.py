@@ -29,8 +29,10 @@ SLIPS = {
     "root left out": {" ** 0.5": ""},
     "sum for mean": {" / len(y)": ""},
     "averaged before squaring": {"r.dot(r) / len(y)": "r.mean() ** 2"},
+    "root before the mean": {"(r.dot(r) / len(y)) ** 0.5": "abs(r).mean()"},
     "old inputs predicted": {"rows(X_new)": "Phi"},
     "intercept not added": {"phi.dot(w) for": "phi[1:].dot(w[1:]) for"},
+    "predictions of a line": {"[phi.dot(w) for phi in rows(X_new)]": "X_new * w[1] + w[0]"},
 }
 
 

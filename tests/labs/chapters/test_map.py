@@ -20,14 +20,18 @@ def my_map(Phi, y, widths, sigma):
 SLIPS = {
     "ratio upside down": {"alpha / beta": "beta / alpha"},
     "ratio not squared": {"widths**-2, sigma**-2": "1 / widths, 1 / sigma"},
+    "prior not squared": {"widths**-2": "1 / widths"},
     "noise left out": {"alpha / beta": "alpha"},
     "variance for precision": {"sigma**-2": "sigma**2"},
+    "prior variance for precision": {"widths**-2": "widths**2"},
     "not on the diagonal": {"A[j, j]": "A[:, j]"},
     "least squares": {"+= lam[j]": "+= 0"},
     "one penalty for all": {"lam[j]": "lam[0]"},
     "penalty squared": {"lam[j]": "lam[j] ** 2"},
     "transpose misplaced": {"np.dot(Phi.T, Phi)": "np.inner(Phi, Phi)"},
     "squared error alone": {" + lam.dot(w * w)": ""},
+    "charge without penalties": {"lam.dot(w * w)": "w.dot(w)"},
+    "charge squared whole": {"lam.dot(w * w)": "lam.dot(lam * w * w)"},
     "weights not squared": {"w * w": "abs(w)"},
     "mean for sum": {"error + ": "error / len(y) + "},
 }

@@ -21,12 +21,21 @@ SLIPS = {
     "precision returned": {"np.linalg.inv(L)": "L"},
     "prior not inverted": {"np.linalg.solve(S0, np.eye(len(m0)))": "S0"},
     "prior inverted by entry": {"np.linalg.solve(S0, np.eye(len(m0)))": "S0**-1"},
+    "precision inverted by entry": {
+        "np.linalg.solve(L, ": "np.dot(L**-1, ",
+        "np.linalg.inv(L)": "L**-1",
+    },
     "noise left out": {"Phi) * beta": "Phi)", "y) * beta": "y)"},
     "noise not squared": {"sigma**-2": "sigma**-1"},
     "variance for precision": {"sigma**-2": "sigma * sigma"},
     "noise left out of the mean": {"y) * beta": "y)"},
     "prior mean left out": {"L0.dot(m0) + ": ""},
     "prior mean not weighted": {"L0.dot(m0)": "m0"},
+    "prior mean times covariance": {"L0.dot(m0)": "S0.dot(m0)"},
+    "mean times precision": {"np.linalg.solve(L, ": "np.dot(L, "},
+    "brackets missing": {
+        "L0.dot(m0) + np.dot(Phi.T, y) * beta)": "L0.dot(m0)) + np.dot(Phi.T, y) * beta"
+    },
     "transpose misplaced": {"np.dot(Phi.T, Phi)": "np.inner(Phi, Phi)"},
     "transpose missing": {"np.dot(Phi.T, y)": "np.dot(Phi, y)"},
 }

@@ -20,7 +20,11 @@ SLIPS = {
     "noise not squared": {"sigma * sigma": "sigma"},
     "precision for variance": {"sigma * sigma": "1 / sigma / sigma"},
     "noise in every entry": {"C[i, i]": "C[i]"},
+    "identity of the wrong size": {
+        "C[i, i] += sigma * sigma": "C = C + np.identity(len(mu)) * sigma * sigma / len(Phi)"
+    },
     "targets independent": {"s, C": "s, np.tril(np.triu(C))"},
+    "variances added as a row": {"    for i in": "    C[:] = s * s\n    for i in"},
     "variances returned": {" ** 0.5": " ** 1.0"},
     "noise counted as epistemic": {"s, C": "np.hypot(s, sigma), C"},
     "weights' stds returned": {"C.diagonal()": "Sigma.diagonal()"},
