@@ -95,6 +95,8 @@ class _Examination:
             notes.append(problem.message)
         else:
             notes += self._observations(case, explained=bool(slips))
+            if not slips:
+                notes.append("To find the place, print each of your steps, and check again.")
         return Report(
             False,
             f"Not yet. Your function is right on {sum(verdicts.values())} of the {count} inputs.",
@@ -146,11 +148,12 @@ class _Examination:
         )
 
     def _always(self, name: str, wanted: Callable[[dict[str, np.ndarray]], np.ndarray]) -> bool:
-        """Whether one of the reader's results is this function of the right ones, on all inputs."""
+        """Whether a result is this function of the right ones, wherever the function ran."""
         with np.errstate(all="ignore"):
             return all(
                 self._close(self.yours[case].results.get(name), wanted(right.results))
                 for case, right in self.right.items()
+                if not self.yours[case].problem
             )
 
     def _observations(self, case: str, explained: bool) -> Iterator[str]:
@@ -158,7 +161,9 @@ class _Examination:
             if name not in self.yours[case].results:
                 yield f"The result `{name}` is still `...`, which marks a gap for you to fill in."
             elif self._always(name, itemgetter(name)):
-                yield f"The result `{name}` is right on every input."
+                ran = not any(outcome.problem for outcome in self.yours.values())
+                where = "on every input" if ran else "on every input that gave no error"
+                yield f"The result `{name}` is right {where}."
             elif not explained:
                 yield f"The result `{name}` {self._fault(name, case)}."
 
@@ -179,7 +184,7 @@ class _Examination:
             )
         if self._close(found, wanted):
             return "is right for the input below, but not for every input"
-        return "is wrong for the input below. Print each of your steps, and compare with the page"
+        return "is wrong for the input below"
 
 
 def _shape(array: np.ndarray) -> str:

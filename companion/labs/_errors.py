@@ -10,10 +10,24 @@ import numpy as np
 
 _ADVICE = {
     "'ellipsis'": "A `...` marks a gap that you have still to fill in.",
-    r"matmul: Input operand|not aligned": "In `A @ B`, the last axis of `A` must be as long as the "
-    "first axis of `B`. Is a transpose, `.T`, missing, or is the order reversed?",
+    "No module named": "In the page you can import NumPy and Python's standard library, and "
+    "nothing else.",
+    "does not have enough dimensions": "`@` needs two arrays, and one of these is a number.",
+    "cannot be interpreted as an integer": "A whole number is needed here, and `int(a)` makes one.",
+    "object is not callable": "Round brackets call a function. To multiply write `*`, and to take "
+    "an entry use square brackets.",
+    "mismatch in its core dimension|not aligned": "In `A @ B`, the last axis of `A` must be as long as the "
+    "first axis of `B`. A transpose, `.T`, may be missing, or a column, or the order reversed.",
     "could not be broadcast": "The operators `+`, `-`, `*` and `/` work entry by entry, so the "
-    "shapes must match. The matrix product is `@`.",
+    "shapes must match. The matrix product is `@`, and `a[:, None]` makes a column of a vector, "
+    "with one number for each row of a table.",
+    "can't multiply sequence|'(list|tuple)' and '": "Arithmetic needs an array, and this is a list "
+    "or a pair. `np.array` makes an array of a list, and `[1]` takes the second of a pair.",
+    "Singular matrix|not positive definite": "A matrix has no inverse, or no Cholesky factor. Look "
+    "for a missing term on its diagonal, or a product whose transpose is on the wrong side.",
+    "must be square": "Only a square matrix can be inverted, factorised or solved with.",
+    "must match exactly": "Arrays that are stacked side by side need the same number of rows.",
+    r"stack\(\) takes": "Put the arrays in one list, as in `np.column_stack([a, b])`.",
     "bitwise_xor|for \\^": "In Python a power is written `**`, and not `^`.",
     "truth value of an array": "`if`, `max` and `min` compare single numbers. For whole arrays, "
     "use `np.where`, `np.maximum` or `np.minimum`.",
@@ -38,7 +52,9 @@ def explain(error: BaseException, filename: str) -> Problem:
         said, line, shapes = f"{type(error).__name__}: {error.msg}", error.lineno, ""
     else:
         # Unlike str(error), this includes Python's "Did you mean" for a misspelt name.
-        said = "".join(traceback.TracebackException.from_exception(error).format_exception_only())
+        summary = traceback.TracebackException.from_exception(error)
+        summary.__notes__ = None  # Pyodide's would offer packages that the site does not have
+        said = "".join(summary.format_exception_only())
         own = [
             (frame, line)
             for frame, line in traceback.walk_tb(error.__traceback__)

@@ -55,10 +55,6 @@ def _define(lab: Lab, code: str, printed: Printed) -> Function | Problem:
     try:
         with contextlib.redirect_stdout(printed):
             exec(compile(code, _FILENAME, "exec"), namespace)
-    except ModuleNotFoundError as error:
-        found = explain(error, _FILENAME)
-        advice = "In the page you can import NumPy and Python's standard library, and nothing else."
-        return Problem(f"There is no module named `{error.name}`. {advice}", line=found.line)
     except BaseException as error:
         return explain(error, _FILENAME)
     function = namespace.get(lab.solution.__name__)

@@ -128,6 +128,7 @@ def test_errors_printing_and_endless_loops(student):
 
     assert "error at line 2." in student.submit("Run", "a = 1\nb = (")
     assert "NumPy and Python's standard library" in student.submit("Run", "import scipy")
+    assert "micropip" not in student.details.inner_text()
     assert "error at line 1." in student.submit("Run", "input()")
     assert "error at line 1." in student.submit("Run", "def f(): return f()\nf()")
     assert "error at line 1." in student.submit("Run", "print(a)")  # from an earlier run

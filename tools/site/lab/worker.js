@@ -5,7 +5,7 @@ const here = new URL(import.meta.url);
 /** @type {(message: LabMessage) => void} */
 const tell = (message) => postMessage(message);
 
-const loading = (async () => {
+const load = async () => {
   const beside = (/** @type {string} */ name) => new URL(name, here).href;
   /** @param {string} name */
   const download = async (name) => {
@@ -24,13 +24,17 @@ const loading = (async () => {
   pyodide.unpackArchive(numpy, "zip");
   pyodide.unpackArchive(labs, "zip");
   return { files: pyodide.FS, respond: pyodide.pyimport("companion.labs._page").respond };
-})();
+};
+
+/** @type {ReturnType<typeof load> | undefined} */
+let loading;
 
 /** @param {MessageEvent<LabJob>} event */
 self.onmessage = async ({ data: { name, code, checking } }) => {
   /** @type {"unavailable" | "crashed"} */
   let failure = "unavailable";
   try {
+    loading ??= load();
     const { files, respond } = await loading;
     failure = "crashed";
     tell({ kind: "started" });
