@@ -85,6 +85,10 @@ SLIPS = {
         "add σ² before you take the square root.",
         {"np.sqrt(variance + noise_std**2)": "function_std + noise_std"},
     ),
+    "noise not squared in the observation": Slip(
+        "For a new observation, you add σ to the function's variance. The noise's variance is σ².",
+        {"variance + noise_std**2": "variance + noise_std"},
+    ),
     "noise left out of the observation": Slip(
         "Your two standard deviations are the same. A new observation has noise of its own, "
         "which adds σ² to the function's variance.",
@@ -155,5 +159,11 @@ def picture(predict: Function, crash: Data) -> Picture:
 
 
 LAB = Lab(
-    my_gp_prediction, ("mean", "function_std", "observation_std"), cases, SLIPS, picture, data
+    my_gp_prediction,
+    ("mean", "function_std", "observation_std"),
+    cases,
+    SLIPS,
+    picture,
+    data,
+    tolerance=1e-4,  # so that the chapter's jitter does no harm
 )

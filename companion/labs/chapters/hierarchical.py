@@ -43,6 +43,11 @@ SLIPS = {
         "so divide σ² by the group's count.",
         {"noise_std**2 / counts": "noise_std**2 + 0 * counts"},
     ),
+    "brackets left out": Slip(
+        "Python reads `/ 2 * v` from left to right, so your scores multiply the squared distance "
+        "by the variance. To divide by 2v, put brackets round it.",
+        {"** 2 / spreads": "** 2 * spreads"},
+    ),
     "normalising factor left out": Slip(
         "Your scores hold only the Gaussians' exponents, so the largest τ always wins. The factor "
         "in front of each density depends on τ too: subtract half the log of 2π times the "
@@ -82,14 +87,29 @@ SLIPS = {
             "probabilities @ (means - estimates) ** 2": "0",
         },
     ),
+    "equal shares": Slip(
+        "You give every candidate the same share, as if the data had said nothing about τ. Count "
+        "each by its posterior probability.",
+        {
+            "probabilities @ means": "means.mean(axis=0)",
+            "probabilities @ (1 / precisions)": "np.mean(1 / precisions, axis=0)",
+            "probabilities @ (means - estimates) ** 2": "means.var(axis=0)",
+        },
+    ),
     "precision for variance": Slip(
         "You average the precisions Λ where the variances are wanted. A variance is 1/Λ.",
         {"(1 / precisions)": "precisions"},
     ),
     "disagreement left out": Slip(
         "Your variance has only the part within the settings. The candidates for τ also disagree "
-        "about each group's mean, so add the variance between them.",
+        "about each group's mean, so add the variance between them. Square their distances "
+        "from the estimate before you average them.",
         {"within + between": "within"},
+    ),
+    "standard deviations averaged": Slip(
+        "You average the candidates' standard deviations. Average their variances, add the "
+        "variance between their means, and take the square root last.",
+        {"np.sqrt(within + between)": "probabilities @ precisions**-0.5"},
     ),
     "variances returned": Slip(
         "You return variances. The standard deviations are their square roots.",

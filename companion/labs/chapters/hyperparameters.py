@@ -41,6 +41,16 @@ SLIPS = {
         "The kernel's exponent lacks its factor ½. It is −δ²/2.",
         {"axis=2) / 2": "axis=2)"},
     ),
+    "lengths not squared": Slip(
+        "You divide the squared differences by the length scales. Divide them by the squares of "
+        "the length scales, so that δ has no units.",
+        {"lengths**2": "lengths"},
+    ),
+    "amplitude not squared": Slip(
+        "You multiply the kernel by its amplitude. That is a standard deviation, and K holds "
+        "covariances, so square it.",
+        {"amplitude**2": "amplitude"},
+    ),
     "noise not squared": Slip(
         "You add σ to the diagonal of K. A covariance matrix holds variances, so add σ².",
         {"K + noise_std**2": "K + noise_std"},
@@ -78,6 +88,16 @@ SLIPS = {
         "multiplies matching entries, which is `*` and not `@`.",
         {"G * change": "G @ change"},
     ),
+    "matrix product in the derivative": Slip(
+        "You take the matrix product of K and a table of scaled squared differences. Each entry "
+        "of K is differentiated on its own, so use `*` and not `@`.",
+        {"K * scaled": "K @ scaled"},
+    ),
+    "kernel left out of the derivative": Slip(
+        "Your derivative for a length scale is that of the exponent alone. By the chain rule, the "
+        "exponential stays as a factor, so multiply by K, entry by entry.",
+        {"K * scaled": "scaled"},
+    ),
     "whole distance for each input": Slip(
         "Every length scale gets the same slope, because you multiply K by the whole of δ². A "
         "length scale appears in only one term of δ², so use that term alone.",
@@ -91,6 +111,11 @@ SLIPS = {
         "You return the slope in σ itself. The slope in log σ is σ times that, so the derivative "
         "of the targets' covariance is 2σ²I.",
         {"2 * noise_std**2": "2 * noise_std"},
+    ),
+    "whole of G for the noise": Slip(
+        "For the noise, you add up every entry of G. The derivative 2σ²I is zero off the "
+        "diagonal, so only the diagonal of G counts.",
+        {" * np.eye(N)))": "))"},
     ),
 }
 
@@ -205,5 +230,11 @@ def picture(height_and_slopes: Function, co2: Data) -> Picture:
 
 
 LAB = Lab(
-    my_height_and_slopes, ("height", "length_slopes", "noise_slope"), cases, SLIPS, picture, data
+    my_height_and_slopes,
+    ("height", "length_slopes", "noise_slope"),
+    cases,
+    SLIPS,
+    picture,
+    data,
+    tolerance=1e-3,  # so that chapter 7's jitter does no harm
 )

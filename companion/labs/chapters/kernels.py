@@ -56,6 +56,11 @@ SLIPS = {
         "deviation, and a kernel is a covariance, so square them.",
         {"season_amplitude**2": "season_amplitude", "wiggle_amplitude**2": "wiggle_amplitude"},
     ),
+    "amplitudes left out": Slip(
+        "The season and the wiggles lack their amplitudes, so they are correlations. Multiply "
+        "each by the square of its amplitude to get covariances.",
+        {"season_amplitude**2 * ": "", "wiggle_amplitude**2 * ": ""},
+    ),
     "angle doubled": Slip(
         "Your angle is 2π times the lag over the period. The sine is squared, so it then repeats "
         "twice in each period. The angle needs only π.",
@@ -70,6 +75,16 @@ SLIPS = {
         "squared lag by 2ℓ².",
         {"(2 * fading_length**2)": "fading_length**2"},
     ),
+    "brackets left out": Slip(
+        "Python reads `/ 2 * length**2` from left to right, so you multiply the squared lag by "
+        "ℓ². To divide by 2ℓ², put brackets round it.",
+        {"(2 * fading_length**2)": "2 * fading_length**2"},
+    ),
+    "one length for both": Slip(
+        "Your two kernels for the season share one length scale. The squared-exponential has its "
+        "own, which is the last entry of `season_settings`.",
+        {"2 * fading_length": "2 * season_length"},
+    ),
     "matrix product": Slip(
         "You take the matrix product of the periodic and the fading kernels. A product of kernels "
         "is taken entry by entry, with `*`.",
@@ -79,6 +94,11 @@ SLIPS = {
         "You add the fading kernel to the periodic one, which lays a slow curve on top of a "
         "season that never changes. To let the season fade, multiply them.",
         {"periodic * fading": "(periodic + fading)"},
+    ),
+    "fading left out": Slip(
+        "Your season is the periodic kernel alone, so it repeats exactly for ever. Multiply it by "
+        "the squared-exponential kernel.",
+        {"periodic * fading": "periodic"},
     ),
     "lag for distance": Slip(
         "The Matérn kernel has the lag where it needs the distance, so your matrix is wrong "

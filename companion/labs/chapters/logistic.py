@@ -39,6 +39,11 @@ SLIPS = {
         "matrix, `np.linalg.inv(hessian)`.",
         {"np.linalg.inv(hessian)": "1 / hessian"},
     ),
+    "sign in the sigmoid": Slip(
+        "Your sigmoid falls as the log odds rise, so it gives the probability of a 0. The "
+        "exponent needs a minus sign: m = 1/(1 + exp(−f)).",
+        {"np.exp(-features": "np.exp(features"},
+    ),
     "prior not squared": Slip(
         "You take one over the prior's standard deviation as α. A precision is one over a "
         "variance, so α is `1 / prior_std**2`.",
@@ -48,6 +53,11 @@ SLIPS = {
         "You take the prior's variance as α, so a wider prior pulls harder. The precision α is "
         "`1 / prior_std**2`.",
         {"1 / prior_std**2": "prior_std**2"},
+    ),
+    "standard deviation for precision": Slip(
+        "You take `prior_std` itself as α. The precision α is one over the prior's variance, `1 / "
+        "prior_std**2`.",
+        {"1 / prior_std**2": "prior_std"},
     ),
     "prior left out of the gradient": Slip(
         "The gradient lacks the prior's term αw, so your steps head for the maximum of the "
@@ -67,6 +77,16 @@ SLIPS = {
         "Each row counts as one label, however many it holds. Its slope and its curvature are "
         "sums over its labels, so both grow with `ones + zeros`.",
         {"counts * m - ones": "m - ones / counts", "counts * m * (1 - m)": "m * (1 - m)"},
+    ),
+    "counts left out of the gradient": Slip(
+        "A row's slope is m − `ones` only if the row holds one label. Every label adds m, so "
+        "multiply m by `ones + zeros`.",
+        {"counts * m - ones": "m - ones"},
+    ),
+    "counts left out of the hessian": Slip(
+        "Your Hessian gives each row the curvature of one label. Every label adds m(1 − m), so "
+        "multiply that by `ones + zeros`.",
+        {"counts * m * (1 - m)": "m * (1 - m)"},
     ),
     "curvature of one": Slip(
         "Your Hessian gives every label a curvature of 1, as least squares would. A label's "
@@ -97,12 +117,12 @@ def cases() -> dict[str, Arguments]:
     rng = np.random.default_rng(10)
     three_points = {
         "features": np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]),
-        "ones": np.array([0.0, 1.0, 1.0]),
-        "zeros": np.array([1.0, 0.0, 0.0]),
+        "ones": np.array([0, 1, 1]),
+        "zeros": np.array([1, 0, 0]),
         "prior_std": 1.0,
         "steps": 1,
     }
-    several = {"ones": np.array([1.0, 2.0, 4.0]), "zeros": np.array([3.0, 2.0, 1.0])}
+    several = {"ones": np.array([1, 2, 4]), "zeros": np.array([3, 2, 1])}
     return {
         "one step on the three points": three_points,
         "three steps on the three points": three_points | {"steps": 3},
@@ -110,15 +130,15 @@ def cases() -> dict[str, Arguments]:
         "three inputs with several labels each": three_points | several,
         "the flights with one shared log odds": {
             "features": np.ones((1, 1)),
-            "ones": np.array([7.0]),
-            "zeros": np.array([16.0]),
+            "ones": np.array([7]),
+            "zeros": np.array([16]),
             "prior_std": 3.0,
             "steps": 2,
         },
         "eight rows and three weights": {
             "features": rng.normal(size=(8, 3)),
-            "ones": rng.integers(0, 4, size=8).astype(float),
-            "zeros": rng.integers(1, 4, size=8).astype(float),
+            "ones": rng.integers(0, 4, size=8),
+            "zeros": rng.integers(1, 4, size=8),
             "prior_std": 2.0,
             "steps": 2,
         },
@@ -156,7 +176,9 @@ def data() -> Data:
 
 
 def picture(laplace: Function, flights: Data) -> Picture:
-    degrees, ones, zeros = flights["degrees"], flights["ones"], flights["zeros"]
+    # The counts are integers, as in the cases, so that a reader can loop over the labels.
+    ones, zeros = flights["ones"].astype(int), flights["zeros"].astype(int)
+    degrees = flights["degrees"]
     mode, covariance = laplace(_features(degrees), ones, zeros, _PRIOR_STD, 10)
     shown, z = _features(_DEGREES), np.linspace(-6, 6, 61)
     means, stds = shown @ mode, np.sqrt(np.sum(shown @ covariance * shown, axis=1))

@@ -74,6 +74,11 @@ SLIPS = {
         "density as well as the state.",
         {"w, current = proposal, proposed": "w = proposal"},
     ),
+    "state changed in place": Slip(
+        "All your draws are the final state. `w += ...` changes the one array that your list "
+        "holds many times over. Make a new array, with `w = w + ...`.",
+        {"w, current = proposal, proposed": "w += step_size * normal; current = proposed"},
+    ),
     "rejections dropped": Slip(
         "You record a state only when you accept. After a rejection, the present state counts "
         "again: that is how probable places come to be counted more often.",
@@ -83,6 +88,11 @@ SLIPS = {
         "You record each proposal, even one that you reject. Record the state after the decision.",
         {"states.append(w)": "states.append(proposal)"},
     ),
+    "start recorded": Slip(
+        "You record the start, so you have one draw too many. Each move gives one state, and the "
+        "start is not counted.",
+        {"states, decisions = [], []": "states, decisions = [start], []"},
+    ),
     "warm-up kept": Slip(
         "The warm-up is still among your draws. Leave out the first `warmup` states.",
         {"states[warmup:]": "states"},
@@ -90,6 +100,16 @@ SLIPS = {
     "warm-up counted in the rate": Slip(
         "Your acceptance rate includes the warm-up. Count only the moves whose states you keep.",
         {"decisions[warmup:]": "decisions"},
+    ),
+    "warm-up among the acceptances": Slip(
+        "You count the acceptances of the warm-up too, but divide by the number of later moves. "
+        "Count only the moves whose states you keep.",
+        {"np.mean(decisions[warmup:])": "np.sum(decisions) / (len(uniforms) - warmup)"},
+    ),
+    "divided by all the moves": Slip(
+        "You count the acceptances after the warm-up, but divide by the number of all the moves. "
+        "Divide by the number that you keep.",
+        {"np.mean(decisions[warmup:])": "np.sum(decisions[warmup:]) / len(uniforms)"},
     ),
 }
 

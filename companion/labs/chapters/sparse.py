@@ -73,6 +73,11 @@ SLIPS = {
         "You take 1/σ as the noise precision. A precision is one over a variance, so β = 1/σ².",
         {"1 / noise_std**2": "1 / noise_std"},
     ),
+    "variance for precision": Slip(
+        "You take the noise's variance as β, so noisier data count for more. The noise precision "
+        "is β = 1/σ².",
+        {"1 / noise_std**2": "noise_std**2"},
+    ),
     "noise left out of the mean": Slip(
         "The noise precision β is missing from the mean of q. It multiplies Φᵀy as well as ΦᵀΦ.",
         {"beta * Sigma_q": "Sigma_q"},

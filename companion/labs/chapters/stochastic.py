@@ -58,6 +58,11 @@ SLIPS = {
         "row that was drawn must speak for N/B rows.",
         {"A_hat = N / B *": "A_hat =", "b_hat = N / B *": "b_hat ="},
     ),
+    "factor left out of b": Slip(
+        "The factor N/B is missing from the estimate of b, which pulls the mean towards zero. "
+        "Both statistics are sums over rows, so both need it.",
+        {"b_hat = N / B *": "b_hat ="},
+    ),
     "not divided by the batch": Slip(
         "You multiply the minibatch's sums by N, so each row speaks for the whole table. The "
         "factor is N/B, where B is the number of rows in `features`.",
@@ -78,14 +83,34 @@ SLIPS = {
         "by. That choice has the precision I + Â.",
         {"(np.eye(M) + A_hat)": "A_hat"},
     ),
+    "prior outside the step": Slip(
+        "You add the whole of the prior's I at every step, although the old precision already "
+        "holds it. It belongs to the minibatch's choice, so multiply it by η too.",
+        {"eta * (np.eye(M) + A_hat)": "np.eye(M) + eta * A_hat"},
+    ),
     "noise not squared": Slip(
         "You take 1/σ as the noise precision. A precision is one over a variance, so β = 1/σ².",
         {"1 / noise_std**2": "1 / noise_std"},
+    ),
+    "variance for precision": Slip(
+        "You take the noise's variance as β, so noisier data count for more. The noise precision "
+        "is β = 1/σ².",
+        {"1 / noise_std**2": "noise_std**2"},
+    ),
+    "noise left out": Slip(
+        "Your statistics do not use `noise_std`. Both have the factor β = 1/σ², so that noisier "
+        "rows count for less.",
+        {"1 / noise_std**2": "1"},
     ),
     "covariance not inverted": Slip(
         "You use `covariance` as if it were the precision of q. The two agree at the prior, but "
         "after that you must invert it.",
         {"np.linalg.inv(covariance)": "covariance"},
+    ),
+    "inverted by entry": Slip(
+        "`1 / covariance` inverts each entry on its own, which is right only for a single weight. "
+        "The precision is `np.linalg.inv(covariance)`.",
+        {"np.linalg.inv(covariance)": "1 / covariance"},
     ),
     "mean not weighted": Slip(
         "You mix the old mean itself with the estimate of b. The natural parameter is the old "

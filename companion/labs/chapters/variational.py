@@ -54,6 +54,11 @@ SLIPS = {
         "You take 1/σ as the noise precision. A precision is one over a variance, so β = 1/σ².",
         {"1 / noise_std**2": "1 / noise_std"},
     ),
+    "variance for precision": Slip(
+        "You take the noise's variance as β, so noisier data count for more. The noise precision "
+        "is β = 1/σ².",
+        {"1 / noise_std**2": "noise_std**2"},
+    ),
     "constant left out": Slip(
         "The constant (N/2) log(β/2π) is missing from `fit`. It does not move the best q, but "
         "without it the ELBO cannot be compared with the log evidence.",
@@ -62,6 +67,11 @@ SLIPS = {
     "constant counted once": Slip(
         "You count the constant ½ log(β/2π) once. Every row brings one, so it comes N times.",
         {"np.sum(constant - beta": "constant + np.sum(-beta"},
+    ),
+    "brackets left out of the constant": Slip(
+        "Python reads `/ 2 * np.pi` from left to right, so your constant multiplies by π. To "
+        "divide by 2π, put brackets round it.",
+        {"(2 * np.pi)": "2 * np.pi"},
     ),
     "rows averaged": Slip(
         "You average over the rows. The log-likelihood is their sum, which is how more data come "
@@ -85,6 +95,11 @@ SLIPS = {
         "Your `divergence` charges only for the widths. It also charges m²/(2τ²) for each mean, "
         "where τ is that weight's standard deviation under the prior.",
         {"for_centres + for_widths": "for_widths"},
+    ),
+    "brackets left out of the centre": Slip(
+        "Python reads `/ 2 * prior_stds**2` from left to right, so your charge for the centre "
+        "multiplies by τ². To divide by 2τ², put brackets round it.",
+        {"(2 * prior_stds**2)": "2 * prior_stds**2"},
     ),
     "logarithm added": Slip(
         "The logarithm in `divergence` has the wrong sign, so you reward a narrow q. Subtract "
@@ -164,7 +179,7 @@ def picture(elbo_terms: Function, economy: Data) -> Picture:
         "Coordinate ascent on your ELBO, for the economy",
         "The mean should creep along the posterior's ellipse to its centre, and the best q should "
         "cover only the middle of it, with standard deviations of 0.125. The ELBO should rise, and "
-        "level off 2.0 nats below the log evidence.",
+        "level off 2.0 nats below the dashed line, which is the log evidence.",
         [
             panel(
                 axis("GNP's weight (millions)", 3, 8.5),

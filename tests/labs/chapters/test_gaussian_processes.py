@@ -3,9 +3,9 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from companion import gp
+from companion import gp, labs
 from companion.labs.chapters.gaussian_processes import cases, my_gp_prediction
-from tests.labs.reader import picture, readouts
+from tests.labs.reader import answer, function, picture, readouts
 
 ANSWER = """
 def my_gp_prediction(k, x, y, x_new, sigma, m):
@@ -29,6 +29,7 @@ SLIPS = {
     "explained part added": {" - row.dot": " + row.dot"},
     "variances returned": {"v**0.5, (sigma**2 + v) ** 0.5": "v, sigma**2 + v"},
     "standard deviations added": {"(sigma**2 + v) ** 0.5": "sigma + v**0.5"},
+    "noise not squared in the observation": {"sigma**2 + v": "sigma + v"},
     "noise left out of the observation": {"(sigma**2 + v)": "v"},
 }
 
@@ -72,3 +73,8 @@ def test_a_prior_mean_matters_only_away_from_the_readings():
     assert np.abs(raised - mean)[3:56].max() < 5
     assert_allclose(raised[75:], 60, atol=0.5)
     assert_allclose(same, widths)
+
+
+def test_a_little_jitter_is_accepted():
+    code = answer("gaussian-processes").replace("sigma * sigma", "(sigma * sigma + 1e-5)")
+    assert "1e-5" in code and labs.check("gaussian-processes", function("gaussian-processes", code))

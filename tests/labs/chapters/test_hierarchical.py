@@ -26,6 +26,7 @@ def my_pooling(ybar, n, mu0, sigma, taus):
 SLIPS = {
     "noise left out of the score": {"np.hypot(tau, sigma / np.sqrt(n))": "tau"},
     "counts left out of the score": {"sigma / np.sqrt(n)": "sigma"},
+    "brackets left out": {"mu0) / s)": "mu0) * s)"},
     "normalising factor left out": {" / (s * np.sqrt(2 * np.pi))": ""},
     "logarithms divided": {"np.prod(densities)": "np.log(densities).sum()"},
     "ratio upside down": {"(sigma / tau)": "(tau / sigma)"},
@@ -33,8 +34,10 @@ SLIPS = {
     "shares swapped": {"n * ybar + imaginary * mu0": "imaginary * ybar + n * mu0"},
     "shrunk towards zero": {" + imaginary * mu0": ""},
     "best tau alone": {"shares = p": "shares = p == p.max()"},
+    "equal shares": {"shares = p": "shares = np.full(len(p), 1 / len(p))"},
     "precision for variance": {"+ v)": "+ np.reciprocal(v))"},
     "disagreement left out": {"np.square(m) + v) - mean**2": "v)"},
+    "standard deviations averaged": {"variance**0.5": "np.dot(shares, np.sqrt(v))"},
     "variances returned": {"variance**0.5": "variance"},
 }
 

@@ -3,7 +3,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from companion import gp
+from companion import gp, labs
 from companion.labs.chapters.hyperparameters import cases, my_height_and_slopes
 from tests.labs.reader import answer, data, function, picture, readouts
 
@@ -24,6 +24,8 @@ def my_height_and_slopes(X, y, ells, sigma, sigma_f):
 """
 SLIPS = {
     "half left out of the kernel": {"-0.5 * table": "-table"},
+    "lengths not squared": {"zip(X.T, ells)": "zip(X.T, np.sqrt(ells))"},
+    "amplitude not squared": {"sigma_f**2": "sigma_f"},
     "noise not squared": {"sigma * sigma": "sigma"},
     "determinant without noise": {"cholesky(C)": "cholesky(K)"},
     "complexity left out": {"height -= np.log(np.diag(np.linalg.cholesky(C))).sum()": ""},
@@ -32,9 +34,12 @@ SLIPS = {
     "half left out of G": {"0.5 * G": "G"},
     "inverse left out of G": {"G = G - np.linalg.inv(C)": ""},
     "matrix product": {"np.trace(G @": "np.sum(G @"},
+    "matrix product in the derivative": {"K * table": "K @ table"},
+    "kernel left out of the derivative": {"(K * table)": "table"},
     "whole distance for each input": {"(K * table)": "(K * sum(tables))"},
     "slope in the length": {"return height, slopes": "return height, slopes / ells"},
     "slope in the noise": {"2 * sigma**2": "2 * sigma"},
+    "whole of G for the noise": {"np.trace(G)": "np.sum(G)"},
 }
 
 
@@ -84,3 +89,8 @@ def test_the_data_fit_term_alone_climbs_to_the_most_noise():
     assert_allclose([noise_std for _, noise_std in ends(shown)], [6, 6])
     for heights in shown.panels[1]["marks"]:
         assert heights["y"][-1] < max(heights["y"]) - 20
+
+
+def test_a_little_jitter_is_accepted():
+    code = answer("hyperparameters").replace("sigma * sigma", "(sigma * sigma + 1e-5)")
+    assert "1e-5" in code and labs.check("hyperparameters", function("hyperparameters", code))

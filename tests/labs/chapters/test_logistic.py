@@ -3,7 +3,7 @@ import pytest
 from matplotlib.path import Path
 from numpy.testing import assert_allclose
 
-from companion import BayesianLogistic
+from companion import BayesianLogistic, labs
 from companion.labs.chapters.logistic import cases, my_laplace
 from tests.labs.reader import data, picture, readouts
 
@@ -28,12 +28,16 @@ def my_laplace(Phi, ones, zeros, s, steps):
 SLIPS = {
     "hessian returned": {"np.linalg.inv(derivatives": "(derivatives"},
     "hessian inverted by entry": {"np.linalg.inv(derivatives": "1 / (derivatives"},
+    "sign in the sigmoid": {"1 + np.tanh": "1 - np.tanh"},
     "prior not squared": {"s**-2": "s**-1"},
     "variance for precision": {"s**-2": "s * s"},
+    "standard deviation for precision": {"s**-2": "s"},
     "prior left out of the gradient": {"precision * w": "0"},
     "prior left out of the hessian": {"np.identity(len(w)) * precision": "0"},
     "prior on every entry": {"np.identity(len(w)) * ": ""},
     "each row counted once": {"(b * p - a * (1 - p))": "(p - a / (a + b))", "(a + b) * ": ""},
+    "counts left out of the gradient": {"(b * p - a * (1 - p))": "(p - a)"},
+    "counts left out of the hessian": {"(a + b) * ": ""},
     "curvature of one": {" * (p - p * p)": ""},
     "curvature incomplete": {"(p - p * p)": "p"},
     "step uphill": {"w -= ": "w += "},
@@ -85,3 +89,13 @@ def test_ten_times_the_flights_leave_little_to_average_over():
     assert_allclose(shrunk, 1 / 3, atol=0.04)
     _, averaged, plug_in, *_ = picture("logistic", repeated).panels[1]["marks"]
     assert_allclose(averaged["y"], plug_in["y"], atol=0.015)
+
+
+def test_the_counts_can_be_unpacked_into_one_label_for_each_row():
+    def unpacked(features, ones, zeros, prior_std, steps):
+        rows = np.vstack([np.repeat(features, counts, axis=0) for counts in (ones, zeros)])
+        labels = np.array([1] * sum(ones) + [0] * sum(zeros))
+        return my_laplace(rows, labels, 1 - labels, prior_std, steps)
+
+    assert labs.check("logistic", unpacked)
+    assert readouts("logistic", unpacked) == pytest.approx(readouts("logistic"))

@@ -30,10 +30,14 @@ SLIPS = {
     "step size left out": {"z[s] * h": "z[s]"},
     "proposal from the start": {"old + z": "start + z"},
     "log density not updated": {"f(old)": "f(start)"},
+    "state changed in place": {"chain[1:]": "[chain[-1]] * len(u)"},
     "rejections dropped": {"states[warmup:]": "states[moved][warmup:]"},
     "proposals recorded": {"chain[1:]": "tried"},
+    "start recorded": {"chain[1:]": "chain"},
     "warm-up kept": {"states[warmup:]": "states"},
     "warm-up counted in the rate": {"sum(moved[warmup:]) / (len(u) - warmup)": "moved.mean()"},
+    "warm-up among the acceptances": {"moved[warmup:]": "moved"},
+    "divided by all the moves": {"(len(u) - warmup)": "len(u)"},
 }
 BY_HAND = cases()["the four moves by hand"]
 

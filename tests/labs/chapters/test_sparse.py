@@ -29,6 +29,7 @@ SLIPS = {
     "precision for covariance": {"(columns - gain)": "(columns - Lambda @ columns)"},
     "prior left out": {"np.identity(len(z))": "0"},
     "noise not squared": {"sigma * sigma": "sigma"},
+    "variance for precision": {"sigma * sigma": "sigma**-2"},
     "noise left out of the mean": {"target / noise": "target"},
     "factor transposed": {FACTOR: "np.linalg.cholesky(k(z, z), upper=True)"},
     "not whitened": {"whiten @ values": "values", "whiten @ k": "k"},

@@ -22,12 +22,20 @@ def my_natural_step(m, Sigma, Phi, y, N, sigma, eta):
 """
 SLIPS = {
     "factor left out": {"N / len(y)": "1"},
+    "factor left out of b": {"target * copies": "target"},
     "not divided by the batch": {"N / len(y)": "N"},
     "factor rounded down": {"N / len(y)": "int(N / len(y))"},
     "prior scaled": {"np.identity(len(m))": "copies * np.identity(len(m))"},
     "prior left out": {"np.identity(len(m))": "0"},
+    "prior outside the step": {
+        "(chosen - old)": "(chosen - old) + (1 - eta) * np.eye(len(m))",
+        "eta * (b - chosen @ m)": "(1 - eta) * old @ m + eta * b - new @ m",
+    },
     "noise not squared": {"sigma * sigma": "sigma"},
+    "variance for precision": {"sigma * sigma": "sigma**-2"},
+    "noise left out": {"sigma * sigma": "1"},
     "covariance not inverted": {"np.linalg.solve(Sigma, np.eye(len(m)))": "Sigma"},
+    "inverted by entry": {"np.linalg.solve(Sigma, np.eye(len(m)))": "1 / Sigma"},
     "mean not weighted": {"m + step": "np.linalg.solve(new, m + eta * (b - m))"},
     "means mixed": {"m + step": "m + eta * (np.linalg.solve(chosen, b) - m)"},
     "shares swapped": {"eta * (chosen": "(1 - eta) * (chosen", "eta * (b": "(1 - eta) * (b"},

@@ -25,12 +25,15 @@ SLIPS = {
     "features not squared": {"np.dot(row * s, row * s)": "np.dot(row * s, s)"},
     "stds added": {"np.dot(row * s, row * s)": "sum(row * s) ** 2"},
     "noise not squared": {"sigma * sigma": "sigma"},
+    "variance for precision": {"sigma * sigma": "sigma**-2"},
     "constant left out": {"-len(y) / 2 * np.log(2 * np.pi * noise)": "0"},
     "constant counted once": {"-len(y) / 2": "-0.5"},
+    "brackets left out of the constant": {"2 * np.pi": "2 / np.pi"},
     "rows averaged": {"return fit": "return fit / len(y)"},
     "ratio not squared": {"own / other": "np.sqrt(own / other)"},
     "order swapped": {"zip(m, s, tau)": "zip(m, tau, s)"},
     "centre left out": {" + (centre / other) ** 2": ""},
+    "brackets left out of the centre": {"centre / other": "centre * other"},
     "logarithm added": {"-np.log(r)": "np.log(r)"},
 }
 
