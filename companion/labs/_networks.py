@@ -14,14 +14,25 @@ WEIGHT_COUNT = 61  # for 20 hidden units
 NOISE_STD = 23.0  # in g
 
 
+def require_one_vector(w: np.ndarray) -> None:
+    """Refuse a whole table of draws, which could otherwise give numbers that mean nothing."""
+    if np.ndim(w) != 1:
+        raise ValueError(
+            f"The weights must be one vector, but they have the shape {np.shape(w)}. "
+            "Loop over the draws, and pass one at a time."
+        )
+
+
 def network(inputs: np.ndarray, w: np.ndarray) -> np.ndarray:
     """the outputs of a network of hinges with the weights w"""
+    require_one_vector(w)
     a, b, c = w[:-1].reshape(3, -1)
     return w[-1] + np.maximum(0, np.outer(inputs, a) + b) @ c
 
 
 def slope_of_fit(w: np.ndarray, inputs: np.ndarray, targets: np.ndarray, beta: float) -> np.ndarray:
     """The gradient of these rows' log-likelihood, for the noise precision ``beta``."""
+    require_one_vector(w)
     a, b, c = w[:-1].reshape(3, -1)
     hidden = np.maximum(0, inputs[:, None] * a + b)  # (N, J)
     pull = beta * (targets - w[-1] - hidden @ c)  # (N,)

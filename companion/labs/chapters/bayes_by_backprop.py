@@ -6,7 +6,15 @@ import numpy as np
 
 from companion.labs._lab import Arguments, Data, Function, Lab, Slip
 from companion.labs._network_draws import posterior_draws
-from companion.labs._networks import WEIGHT_COUNT, climb, crash, curve, slope_of_fit, standardised
+from companion.labs._networks import (
+    WEIGHT_COUNT,
+    climb,
+    crash,
+    curve,
+    require_one_vector,
+    slope_of_fit,
+    standardised,
+)
 from companion.labs._picture import Z95, Picture, axis, band, dots, line, panel, readout, reference
 
 TIMES, STEPS, BATCH_SIZE = np.arange(61.0), 2000, 32
@@ -83,10 +91,25 @@ SLIPS = {
         "respect to log s is s times as large.",
         {"s * (fit_s - kl_s)": "fit_s - kl_s"},
     ),
+    "fit not multiplied by s": Slip(
+        "The fit's part of `for_log_s` lacks a factor s. The average of εG is the derivative with "
+        "respect to s, and that with respect to log s is s times as large.",
+        {"s * (fit_s - kl_s)": "fit_s - s * kl_s"},
+    ),
+    "KL term not multiplied by s": Slip(
+        "You subtract αs − 1/s, the KL term's derivative with respect to s. For log s, that too "
+        "must be multiplied by s.",
+        {"s * (fit_s - kl_s)": "s * fit_s - kl_s"},
+    ),
     "KL term added": Slip(
         "You add the KL term's derivatives, which pushes q away from the prior. The bound is the "
         "fit minus the KL term.",
         {"- kl_m": "+ kl_m", "- kl_s": "+ kl_s"},
+    ),
+    "sign changed twice": Slip(
+        "The KL term's part of `for_log_s` has the wrong sign. Its derivative is αs² − 1, so "
+        "subtracting it is the same as adding 1 − αs².",
+        {"s * (fit_s - kl_s)": "s * (fit_s + kl_s)"},
     ),
     "price of certainty left out": Slip(
         "A 1 is missing from `for_log_s`. It comes from the logarithm in the KL term, and it is "
@@ -97,17 +120,27 @@ SLIPS = {
         "You take `1 / prior_std` as α. A precision is one over a variance, so square it.",
         {"1 / prior_std**2": "1 / prior_std"},
     ),
+    "variance for precision": Slip(
+        "You take the prior's variance as α. The precision α is one over that.",
+        {"1 / prior_std**2": "prior_std**2"},
+    ),
+    "prior ignored": Slip(
+        "You take α to be 1, as the chapter's code did. Here it must come from `prior_std`.",
+        {"1 / prior_std**2": "1"},
+    ),
 }
 
 
 def through_the_origin(w: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """the gradient for the line wx, on the three points"""
+    require_one_vector(w)
     x, y = np.array([[0.0], [1.0], [2.0]])[rows], np.array([1.0, 3.0, 2.0])[rows]
     return (y - x @ w) @ x
 
 
 def with_an_intercept(w: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """the gradient for the line w₀ + w₁x, on the three points"""
+    require_one_vector(w)
     Phi = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])[rows]
     return (np.array([1.0, 3.0, 2.0])[rows] - Phi @ w) @ Phi
 
@@ -181,7 +214,8 @@ def picture(gradients: Function, given: Data, seed: int = 0) -> Picture:
         f"The crash, after {STEPS:,} steps along your gradient",
         "The mean should dive and recover, though not as deeply as the readings do. The standard "
         "deviation should form a bowl: far below HMC's in the middle of the gap, and far above "
-        "it at 50 ms. The bands reach 1.96 standard deviations to either side.",
+        "it at 50 ms. Your band reaches 1.96 standard deviations to either side, and the two "
+        "dashed lines beside it are the edges of HMC's.",
         [
             panel(
                 time,

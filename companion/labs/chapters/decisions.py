@@ -56,6 +56,11 @@ SLIPS = {
         "You use b − m, which searches for a low value. We want a high one, so the lead is m − b.",
         {"means - best": "best - means"},
     ),
+    "z reversed": Slip(
+        "Your z has the wrong sign. It is (m − b)/s, so that F(z) is the probability of beating "
+        "the best.",
+        {"z = lead": "z = -lead"},
+    ),
     "lead cut off at zero": Slip(
         "You raise a negative lead to zero, which treats a candidate that is behind as if it were "
         "level. The formula already allows for the outcomes that gain nothing, so leave m − b as "
@@ -67,6 +72,11 @@ SLIPS = {
         "that is known to equal b gains nothing, so its EI is 0. Keep the divisor above zero.",
         {"np.maximum(stds, 1e-12)": "stds"},
     ),
+    "tested candidates ruled out": Slip(
+        "You give every tested candidate an EI of 0. That is right only where s is 0. A noisy test "
+        "leaves some doubt about the function, so a second one can still gain something.",
+        {"choice = ": "gains[tested] = 0\n    choice = "},
+    ),
     "half missing from the density": Slip(
         "The exponent of your density is −z². That of the standard normal is −z²/2.",
         {"-(z**2) / 2": "-(z**2)"},
@@ -74,6 +84,11 @@ SLIPS = {
     "density not normalised": Slip(
         "Your density lacks its constant. Divide the exponential by √(2π), so that its area is 1.",
         {" / np.sqrt(2 * np.pi)": ""},
+    ),
+    "density of the belief": Slip(
+        "You use the density of the belief about f, which is divided by s. The formula needs the "
+        "standard normal density at z, whose constant is only √(2π).",
+        {"np.sqrt(2 * np.pi)": "np.sqrt(2 * np.pi) / np.maximum(stds, 1e-12)"},
     ),
     "density not multiplied by s": Slip(
         "The second term of EI is s times the density φ(z), and you have left out the s. That "

@@ -42,6 +42,11 @@ SLIPS = {
         "own largest logit, with `axis=1`.",
         {"table.max(axis=1, keepdims=True)": "table.max()"},
     ),
+    "largest logits laid along a row": Slip(
+        "The images' largest logits have lost an axis, so NumPy matches them with the classes and "
+        "not with the images. Keep them as a column, with `keepdims=True`.",
+        {"table.max(axis=1, keepdims=True)": "table.max(axis=1)"},
+    ),
     "one total for all": Slip(
         "You divide by the total of the whole table. Each image's probabilities must add up to 1, "
         "so divide each row by its own total.",
@@ -80,6 +85,16 @@ SLIPS = {
         "You average the probabilities and then take the logarithm, which lets a confident mistake "
         "off lightly. Take each image's logarithm first.",
         {"(of_true_class).mean()": "(of_true_class.mean())"},
+    ),
+    "position for temperature": Slip(
+        "`best` holds the position of the lowest loss. We want the entry of `temperatures` at that "
+        "position.",
+        {"temperatures[losses.argmin()]": "losses.argmin()"},
+    ),
+    "loss for temperature": Slip(
+        "`best` holds the lowest loss itself. We want the temperature that gave it, so find its "
+        "position with `np.argmin`.",
+        {"temperatures[losses.argmin()]": "losses.min()"},
     ),
     "last temperature used": Slip(
         "You scale the new logits by the last temperature that you tried. Use the best one.",

@@ -51,9 +51,19 @@ SLIPS = {
         "divide by it.",
         {"coins / (1 - rate)": "coins * (1 - rate)"},
     ),
+    "brackets missing": Slip(
+        "You compare the numbers with δ/(1 − δ), because Python divides before it compares. Put "
+        "brackets round the comparison, and divide its result by 1 − δ.",
+        {"uniforms >= rate": "uniforms >= rate / (1 - rate)", "coins / (1 - rate)": "coins"},
+    ),
     "bias left out": Slip(
         "The output's bias is left out. Dropout never touches it, so add it to every output.",
         {" + bias": ""},
+    ),
+    "bias added for each unit": Slip(
+        "You add the bias once for each unit. It belongs to the output, so add up the units first, "
+        "and then add it once.",
+        {" + bias": " + len(weights) * bias"},
     ),
     "transpose missing": Slip(
         "A transpose is missing. `units` has a row for each input, so your product adds up over "
@@ -156,7 +166,7 @@ def picture(predict: Function, given: Data) -> Picture:
         at_points = np.interp(given["x"], grid, function_std).mean()
         readouts.append(readout(f"Dropout's std at the points, {10 * copies:,} rows", at_points))
     return Picture(
-        "Your Monte Carlo dropout, at a rate of 0.1",
+        "Your Monte Carlo dropout, for networks trained at a rate of 0.1",
         "The inner band should stay open when there are a thousand copies of each point, although "
         "a posterior's would close. In both panels it should be narrowest in the gap, where there "
         "are no data at all.",

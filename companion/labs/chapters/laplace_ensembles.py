@@ -41,6 +41,12 @@ SLIPS = {
         "from `mode.copy()` for each weight.",
         {"mode.copy()": "mode"},
     ),
+    "no change seen": Slip(
+        "Your Jacobian is all zeros. The usual cause is `nudged = mode`, which is only a second "
+        "name for the same array, so that the nudge moves `mode` too. Start from `mode.copy()` for "
+        "each weight.",
+        {"nudged) - outputs": "nudged) - network(both, nudged)"},
+    ),
     "all weights nudged": Slip(
         "You nudge all the weights at once, so every column of your Jacobian is the same. For "
         "column j, nudge weight j alone.",
@@ -72,6 +78,11 @@ SLIPS = {
         "variance, so square the standard deviation first.",
         {"prior_std**2": "prior_std"},
     ),
+    "noise not squared": Slip(
+        "You take one over `noise_std` as β. A precision is one over a variance, so square the "
+        "standard deviation first.",
+        {"noise_std**2": "noise_std"},
+    ),
     "variances for precisions": Slip(
         "You build Λ from the variances of the prior and the noise. It needs their precisions, α "
         "and β, which are one over the variances.",
@@ -87,9 +98,18 @@ SLIPS = {
         "variance needs the covariance, Λ⁻¹.",
         {"np.linalg.inv(precision)": "precision"},
     ),
+    "whole matrix": Slip(
+        "You return a matrix, which has an entry for each pair of new inputs. The variances are on "
+        "its diagonal, which `np.diag` picks out.",
+        {"np.sum(Phi_new @": "(Phi_new @", "* Phi_new, axis=1)": "@ Phi_new.T)"},
+    ),
     "noise left out": Slip(
         "The noise is left out of `observation_std`. Add its variance to that of the function.",
         {"variance + 1 / beta": "variance"},
+    ),
+    "precision added": Slip(
+        "You add the noise's precision β to the function's variance. The noise's variance is 1/β.",
+        {"variance + 1 / beta": "variance + beta"},
     ),
     "standard deviations added": Slip(
         "You add the standard deviations of the function and the noise. Add their variances, and "

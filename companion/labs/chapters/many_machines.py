@@ -80,6 +80,21 @@ SLIPS = {
         "only when the prior's mean is zero. Each worker's precision times its mean holds Λ₀μ₀.",
         {"(prior_product + b)": "(len(means) * prior_product + b)"},
     ),
+    "prior mean not taken out": Slip(
+        "You take each worker's precision times its mean as its b, and then add Λ₀μ₀. But each of "
+        "those products holds Λ₀μ₀ already, so subtract it from each first.",
+        {" - prior_product": ""},
+    ),
+    "prior mean never put back": Slip(
+        "You take Λ₀μ₀ out of every worker's precision times its mean, and never put it back. It "
+        "must count once, so the mean is the covariance times Λ₀μ₀ + b.",
+        {"(prior_product + b)": "b"},
+    ),
+    "prior mean not weighted": Slip(
+        "You use `prior_mean` as it is. Like a worker's mean, it counts in proportion to its "
+        "precision, so use Λ₀μ₀.",
+        {"prior_precision @ prior_mean": "prior_mean"},
+    ),
     "means not weighted": Slip(
         "You add up the workers' means as they are. Multiply each by that worker's precision "
         "first, since it is those products that add.",
@@ -89,6 +104,14 @@ SLIPS = {
         "You use `prior_cov` as if it were the prior's precision. The two agree only for the "
         "identity matrix, so invert it first.",
         {"np.linalg.inv(prior_cov)": "prior_cov"},
+    ),
+    "standard prior assumed": Slip(
+        "You use the chapter's formula, which is only for the prior N(0, I). Put the prior's "
+        "precision Λ₀ in the place of I, and allow for its mean too.",
+        {
+            "np.linalg.inv(prior_cov)": "np.eye(len(prior_mean))",
+            "@ prior_mean": "@ (0 * prior_mean)",
+        },
     ),
     "last worker only": Slip(
         "Only the last worker counts. Each turn of your loop replaces the totals, where it "

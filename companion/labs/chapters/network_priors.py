@@ -78,6 +78,12 @@ SLIPS = {
             " / np.sqrt(2 * np.pi * variance)"
         },
     ),
+    "bells too wide": Slip(
+        "You give each draw's bell the predictive's whole variance. The bells' centres already "
+        "differ, so that counts the epistemic part twice. Each bell has only the noise's variance, "
+        "σ².",
+        {"(2 * noise_std**2)": "(2 * variance)", "np.pi * noise_std**2": "np.pi * variance"},
+    ),
     "logarithms averaged": Slip(
         "You average the bells' logarithms, or their exponents, and so one bad draw can ruin the "
         "result. Take the exponential first, and average the heights themselves.",
@@ -92,9 +98,19 @@ SLIPS = {
         "the area 1.",
         {" / np.sqrt(2 * np.pi * noise_std**2)": ""},
     ),
+    "constant not squared": Slip(
+        "You divide the bells by √(2πσ). It is the variance that goes under the root, so divide by "
+        "√(2πσ²).",
+        {"np.pi * noise_std**2": "np.pi * noise_std"},
+    ),
     "half left out": Slip(
         "The ½ is missing from the bells' exponent, which is −(y − f)²/(2σ²).",
         {"/ (2 * noise_std**2)": "/ noise_std**2"},
+    ),
+    "brackets missing": Slip(
+        "Your exponent is multiplied by σ², where it should be divided by it. Python reads `a / 2 "
+        "* b` as `(a / 2) * b`, so put brackets round all of 2σ².",
+        {"/ (2 * noise_std**2)": "/ 2 * noise_std**2"},
     ),
 }
 
@@ -145,9 +161,9 @@ def picture(predictive: Function, given: Data) -> Picture:
     epistemic_std = np.sqrt(np.maximum(variance - NOISE_STD**2, 0))
     return Picture(
         f"Your prediction for the crash, from {len(draws)} networks drawn by HMC",
-        "The mean should follow the dive, and the function's band should be about three times as "
+        "The mean should follow the dive, and the function's band should be more than twice as "
         "wide in the middle of the gap as at 40 ms. The withheld readings should get a log score "
-        "of about −5.2. Each band reaches 1.96 standard deviations to either side.",
+        "between −5.6 and −4.9. The grey curves are six of the networks.",
         [
             panel(
                 axis("Time after impact (ms)", 0, 60),

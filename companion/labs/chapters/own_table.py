@@ -46,6 +46,16 @@ SLIPS = {
         "belong to its rows, which are the models: `shares @ probabilities`.",
         {"shares @ probabilities": "probabilities @ shares"},
     ),
+    "shares laid along a row": Slip(
+        "`shares * probabilities` matches the shares with the columns, which are the prices. They "
+        "belong to the rows, which are the models, so make them a column with `shares[:, None]`.",
+        {"shares @ probabilities": "(shares * probabilities).sum(axis=0)"},
+    ),
+    "models averaged twice": Slip(
+        "You multiply the models' probabilities by their shares and then take the mean. The shares "
+        "already add up to 1, so take the sum.",
+        {"shares @ probabilities": "shares @ probabilities / len(shares)"},
+    ),
     "costs swapped": Slip(
         "The two costs have changed places. We are too high when the value that we write down is "
         "above the price. Check the order of your subtraction, and that you average over the "
@@ -76,6 +86,11 @@ SLIPS = {
         "`value` holds the position of the smallest expected loss. We want the entry of `prices` "
         "at that position.",
         {"prices[expected_losses.argmin()]": "expected_losses.argmin()"},
+    ),
+    "loss for value": Slip(
+        "`value` holds the smallest expected loss itself. We want the entry of `prices` that has "
+        "this loss.",
+        {"prices[expected_losses.argmin()]": "expected_losses.min()"},
     ),
     "largest loss chosen": Slip(
         "You choose the value with the largest expected loss. A loss is a cost, so use `argmin`.",

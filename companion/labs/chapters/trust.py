@@ -78,10 +78,21 @@ SLIPS = {
         "lie between two scores. The guarantee needs the kth smallest score itself.",
         {"np.sort(scores)[k - 1] if k <= n else np.inf": "np.quantile(scores, level)"},
     ),
+    "ordinary quantile when rows are enough": Slip(
+        "When there are enough rows, you take the ordinary quantile of the scores, which can lie "
+        "between two of them. The guarantee needs the kth smallest score itself.",
+        {"np.sort(scores)[k - 1]": "np.quantile(scores, level)"},
+    ),
     "largest score when rows are few": Slip(
         "When k is above n, you fall back on the largest score. That covers with the probability "
         "n/(n + 1), which is below the level. Only an infinite threshold keeps the promise.",
         {"np.inf": "scores.max()"},
+    ),
+    "infinite when rows are just enough": Slip(
+        "Your threshold is infinite when there are just enough rows. If k equals n, the largest "
+        "score will do. Round k up with `np.ceil`, and ask whether it is above n. Do not compare n "
+        "with c/(1 − c), which the computer makes a little more than 4 at a level of 0.8.",
+        {"k <= n": "k < n"},
     ),
     "widths not scaled": Slip(
         "You reach the threshold itself to each side of the mean. It counts standard deviations, "
@@ -117,7 +128,7 @@ def cases() -> dict[str, Arguments]:
             "stds": rng.uniform(0.5, 2, size=30),
             "new_means": rng.normal(size=3),
             "new_stds": rng.uniform(0.5, 2, size=3),
-            "level": 0.77,
+            "level": 0.67,
         },
     }
 

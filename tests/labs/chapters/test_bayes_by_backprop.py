@@ -3,7 +3,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from companion import bnn
+from companion import bnn, labs
 from companion.bnn._network import Perceptron
 from companion.labs.chapters.bayes_by_backprop import cases, my_gradients, picture
 from tests.labs.reader import data
@@ -28,9 +28,14 @@ SLIPS = {
     "epsilon left out": {"share * epsilon": "share"},
     "averaged too early": {"share * epsilon": "share * sum(epsilons) / len(epsilons)"},
     "derivative for s": {"s * stretch + pull[1]": "stretch + pull[1] / s"},
+    "fit not multiplied by s": {"s * stretch": "stretch"},
+    "KL term not multiplied by s": {"pull[1]": "pull[1] / s"},
     "KL term added": {"-np.array": "np.array"},
+    "sign changed twice": {"+ pull[1]": "- pull[1]"},
     "price of certainty left out": {" - 1]": "]"},
     "prior not squared": {"prior_std * prior_std": "prior_std"},
+    "variance for precision": {"prior_std * prior_std": "prior_std**-2"},
+    "prior ignored": {"prior_std * prior_std": "1"},
 }
 
 
@@ -49,6 +54,13 @@ def test_the_solution_agrees_with_backpropagation_through_the_companions_bound()
 def test_the_first_two_inputs_are_the_examples_by_hand():
     found = [np.ravel(my_gradients(**case)) for case in list(cases().values())[:2]]
     assert_allclose(found, [[1, -0.5], [-1.5, 0.5]])
+
+
+def test_passing_all_the_draws_at_once_is_explained():
+    report = labs.check(
+        "bayes-by-backprop", lambda m, log_s, epsilons, slope, rows, *_: slope(m + epsilons, rows)
+    )
+    assert "Loop over the draws" in report.details
 
 
 def shown(function, seed):

@@ -29,10 +29,13 @@ SLIPS = {
     "variance for standard deviation": {"math.sqrt(": "("},
     "best of all the candidates": {"m[i] for i in tested": "m"},
     "lead reversed": {"mean - b": "b - mean"},
+    "z reversed": {"F(-d / s)": "F(d / s)", "max(d, 0)": "min(d, 0)"},
     "lead cut off at zero": {"mean - b": "max(mean - b, 0)"},
     "zero divided by zero": {"s == 0": "False"},
+    "tested candidates ruled out": {"s == 0": "len(ei) in tested"},
     "half missing from the density": {"-0.5 * (d": "-(d"},
     "density not normalised": {" * (2 * math.pi) ** -0.5": ""},
+    "density of the belief": {"bell * s": "bell"},
     "density not multiplied by s": {
         "bell * s": "bell",
         "max(d, 0)": "max(d, 0) + (d == 0) * 0.39894228",

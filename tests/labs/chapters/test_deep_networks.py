@@ -27,6 +27,7 @@ PICKED = "np.array([row[k] for row, k in zip(table, y)])"
 SLIPS = {
     "overflow": {" - np.amax(g, 1)[:, None]": ""},
     "one largest logit for all": {"np.amax(g, 1)[:, None]": "np.amax(g)"},
+    "largest logits laid along a row": {"np.amax(g, 1)[:, None]": "np.amax(g, 1)"},
     "one total for all": {"np.sum(e, 1)[:, None]": "np.sum(e)"},
     "totals laid along a row": {"np.sum(e, 1)[:, None]": "np.sum(e, 1)"},
     "multiplied by the temperature": {"g / T": "g * T"},
@@ -35,6 +36,8 @@ SLIPS = {
     "minus sign missing": {"1 / picked": "picked"},
     "losses added up": {"np.average": "np.sum"},
     "logarithm of the average": {"1 / picked": "1 / picked.mean()"},
+    "position for temperature": {"candidates[np.argsort(scores)[0]]": "np.argsort(scores)[0]"},
+    "loss for temperature": {"candidates[np.argsort(scores)[0]]": "min(scores)"},
     "last temperature used": {"p(f_new, winner)": "p(f_new, T)"},
     "new logits not scaled": {"p(f_new, winner)": "p(f_new, 1)"},
 }

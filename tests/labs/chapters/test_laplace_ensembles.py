@@ -26,16 +26,23 @@ def my_linearised(f, w, x, x_new, s0, sigma):
 """
 SLIPS = {
     "nudges pile up": {"np.array(w)": "w"},
+    "no change seen": {"np.array(w)": "w", "- before": "- f(points, w)"},
     "all weights nudged": {"v[j] = v[j]": "v = v"},
     "change for slope": {" * 1e6": ""},
     "mean without its constant": {"return centre": "return new.dot(w)"},
     "precision from the new inputs": {"np.dot(J.T, J)": "np.dot(new.T, new)"},
     "transpose misplaced": {"np.dot(J.T, J)": "np.inner(J, J)"},
     "prior not squared": {"s0**-2": "1 / s0"},
+    "noise not squared": {"/ sigma**2": "/ sigma", "s2**0.5, sigma)": "s2**0.5, sigma**0.5)"},
     "variances for precisions": {"/ sigma**2": "* sigma**2", "s0**-2": "s0**2"},
     "noise left out of the precision": {" / sigma**2": ""},
     "precision not inverted": {"np.linalg.solve(L, row)": "L @ row"},
+    "whole matrix": {
+        "[row @ np.linalg.solve(L, row) for row in new]": "new @ np.linalg.solve(L, new.T)",
+        "np.hypot(s2**0.5, sigma)": "(s2 + sigma * sigma) ** 0.5",
+    },
     "noise left out": {"np.hypot(s2**0.5, sigma)": "s2**0.5"},
+    "precision added": {"s2**0.5, sigma)": "s2**0.5, 1 / sigma)"},
     "standard deviations added": {"np.hypot(s2**0.5, sigma)": "sigma + s2**0.5"},
 }
 

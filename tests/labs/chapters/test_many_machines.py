@@ -25,8 +25,12 @@ SLIPS = {
     "one copy removed": {"len(ms) - 1": "1"},
     "statistics averaged": {"len(ms) - 1": "0", "return m, S": "return m, len(ms) * S"},
     "prior mean kept": {" - spare * L0.dot(m0)": ""},
+    "prior mean not taken out": {"- spare * L0.dot(m0)": "+ L0.dot(m0)"},
+    "prior mean never put back": {"spare * L0.dot(m0)": "len(ms) * L0.dot(m0)"},
+    "prior mean not weighted": {"L0.dot(m0)": "m0"},
     "means not weighted": {'np.einsum("hjk,hk->j", Ls, ms)': "sum(ms)"},
     "prior not inverted": {"np.linalg.inv(S0)": "S0"},
+    "standard prior assumed": {"np.linalg.inv(S0)": "np.eye(m0.size)", " - spare * L0.dot(m0)": ""},
     "last worker only": {"return m, S": "return ms[-1], Ss[-1]"},
     "precision returned": {"np.linalg.inv(total)": "total"},
 }

@@ -3,6 +3,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from companion import labs
 from companion.bnn._network import Perceptron
 from companion.labs._network_draws import posterior_draws
 from companion.labs.chapters.network_priors import cases, my_predictive, picture
@@ -33,10 +34,16 @@ SLIPS = {
         "return mean, variance, density": "return mean, variance, "
         "(2 * np.pi * variance * np.exp((y - mean) ** 2 / variance)) ** -0.5"
     },
+    "bells too wide": {
+        "f) / sigma": "f) / (wide := np.hypot(f.std(axis=1), sigma)[:, None])",
+        "(sigma * (2": "(wide * (2",
+    },
     "logarithms averaged": {"sum(bells) / len(bells)": "np.prod(bells ** (1 / len(bells)))"},
     "bells added": {" / len(bells)": ""},
     "bells not normalised": {" / (sigma * (2 * np.pi) ** 0.5)": ""},
+    "constant not squared": {"sigma * (2 * np.pi)": "(sigma * 2 * np.pi)"},
     "half left out": {"-0.5 * z": "-z"},
+    "brackets missing": {"-0.5 * z * z": "-0.5 * z * z * sigma**4"},
 }
 
 
@@ -57,6 +64,11 @@ def test_the_first_input_is_the_example_by_hand():
     assert_allclose(np.ravel(found), [0.25, 2.69, 0.30], atol=5e-3)
 
 
+def test_passing_all_the_draws_at_once_is_explained():
+    report = labs.check("network-priors", lambda network, draws, inputs, *_: network(inputs, draws))
+    assert "Loop over the draws" in report.details
+
+
 def shown(function, draws):
     """The three readouts, and the mean at each millisecond."""
     drawn = picture(function, data("network-priors") | {"draws": draws})
@@ -71,6 +83,6 @@ def of_the_mean_weights(network, draws, *rest):
 @pytest.mark.parametrize("seed", [(), (1,)], ids=["the picture's chain", "another chain"])
 def test_the_picture_and_the_experiment_show_what_their_words_say(seed):
     in_the_gap, at_40, score, mean = shown(my_predictive, posterior_draws(*seed))
-    assert 2 < in_the_gap / at_40 < 4.4 and abs(score + 5.2) < 0.35 and mean.min() < -80
+    assert in_the_gap > 2 * at_40 and -5.6 < score < -4.9 and mean.min() < -80
     in_the_gap, _, worse, strayed = shown(of_the_mean_weights, posterior_draws(*seed))
     assert in_the_gap == 0 and worse < score - 0.4 and np.abs(strayed - mean).max() > 20

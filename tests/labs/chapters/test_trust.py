@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from companion import Conformal
+from companion import Conformal, labs
 from companion.labs.chapters.trust import cases, my_conformal
 from companion.predictive import GaussianPredictive
-from tests.labs.reader import picture, readouts
+from tests.labs.reader import answer, function, picture, readouts
 
 ANSWER = """
 def my_conformal(y, m, s, m_new, s_new, c):
@@ -30,7 +30,9 @@ SLIPS = {
     "counted from one": {"r[k - 1]": "r[k]"},
     "not sorted": {"sorted(": "list("},
     "ordinary quantile": {'float("inf") if k > len(r) else r[k - 1]': "np.percentile(r, 100 * c)"},
+    "ordinary quantile when rows are enough": {"r[k - 1]": "np.percentile(r, 100 * c)"},
     "largest score when rows are few": {'float("inf")': "r[-1]"},
+    "infinite when rows are just enough": {"k > len(r)": "len(r) < c / (1 - c)"},
     "widths not scaled": {"r_hat], s_new)": "r_hat], np.ones(len(m_new)))"},
 }
 
@@ -56,6 +58,11 @@ def test_the_solution_agrees_with_the_companion(case):
     else:
         assert threshold == pytest.approx(conformal.threshold(level))
         assert_allclose(ends, conformal.interval(np.c_[new_means, new_stds], level), atol=1e-6)
+
+
+def test_counting_from_one_is_named_when_the_reader_has_also_avoided_its_error():
+    slips = "counted from one", "infinite when rows are just enough"
+    assert labs.check("trust", function("trust", answer("trust", *slips))).slips == slips
 
 
 def test_the_picture_shows_what_its_words_say():
