@@ -4,6 +4,7 @@ import contextlib
 import copy
 import inspect
 import io
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -45,7 +46,11 @@ def call(
     """The function gets copies of the arguments, so it may change them."""
     printed = printed or Printed()
     try:
-        with np.errstate(all="ignore"), contextlib.redirect_stdout(printed):
+        with (
+            np.errstate(all="ignore"),
+            warnings.catch_warnings(action="ignore"),
+            contextlib.redirect_stdout(printed),
+        ):
             returned = function(*map(copy.copy, arguments))
     except (Exception, SystemExit) as error:
         return Outcome({}, _explain(lab, function, error), printed.getvalue())
@@ -87,8 +92,9 @@ def _as_arrays(lab: Lab, returned: Any) -> dict[str, np.ndarray] | Problem:
     ending = f"It should end with `return {', '.join(lab.returns)}`."
     if returned is None:
         return Problem(f"Your function returns nothing. {ending}")
-    several = len(lab.returns) > 1
-    parts = returned if several and isinstance(returned, tuple | list) else [returned]
+    is_stacked = getattr(returned, "ndim", 0) > 1 and len(returned) == len(lab.returns)
+    is_several = len(lab.returns) > 1 and (is_stacked or isinstance(returned, tuple | list))
+    parts = returned if is_several else [returned]
     if len(parts) != len(lab.returns):
         count = "one result" if len(parts) == 1 else f"{len(parts)} results"
         return Problem(f"Your function returns {count}. {ending}")

@@ -13,18 +13,20 @@ _ADVICE = {
     "No module named": "In the page you can import NumPy and Python's standard library, and "
     "nothing else.",
     "does not have enough dimensions": "`@` needs two arrays, and one of these is a number.",
-    "cannot be interpreted as an integer": "A whole number is needed here, and `int(a)` makes one.",
+    "interpreted as an integer|indices must be int|only integers": "A whole number is needed here, and `int(a)` makes one.",
     "object is not callable": "Round brackets call a function. To multiply write `*`, and to take "
     "an entry use square brackets.",
-    "mismatch in its core dimension|not aligned": "In `A @ B`, the last axis of `A` must be as long as the "
-    "first axis of `B`. A transpose, `.T`, may be missing, or a column, or the order reversed.",
+    "mismatch in its core dimension|not aligned": "In `A @ B`, the last axis of `A` must be as "
+    "long as the first axis of `B`. A transpose, `.T`, may be missing, or a column, or the order "
+    "may be reversed.",
     "could not be broadcast": "The operators `+`, `-`, `*` and `/` work entry by entry, so the "
     "shapes must match. The matrix product is `@`, and `a[:, None]` makes a column of a vector, "
     "with one number for each row of a table.",
-    "can't multiply sequence|'(list|tuple)' and '": "Arithmetic needs an array, and this is a list "
-    "or a pair. `np.array` makes an array of a list, and `[1]` takes the second of a pair.",
+    "can't multiply sequence|'(list|tuple)' (and|object has no)": "An array is needed, and this is "
+    "a list or a pair. `np.array` makes an array of a list, and `[1]` takes a pair's second.",
     "Singular matrix|not positive definite": "A matrix has no inverse, or no Cholesky factor. Look "
     "for a missing term on its diagonal, or a product whose transpose is on the wrong side.",
+    "out of bounds|index out of range": "Positions count from 0, so the last of n is n − 1.",
     "must be square": "Only a square matrix can be inverted, factorised or solved with.",
     "must match exactly": "Arrays that are stacked side by side need the same number of rows.",
     r"stack\(\) takes": "Put the arrays in one list, as in `np.column_stack([a, b])`.",

@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from companion import labs
 from companion.figures.interactive._script import to_json
 from companion.labs._calling import MOST_PRINTED
+from companion.labs._lab import load
 from companion.labs._page import respond
 from tests.labs import reader
 
@@ -56,6 +58,9 @@ def ending(line):
         ("return range(beta), L", "A whole number is needed"),
         ("return beta(mean), L", "To multiply write `*`"),
         ("return Phi @ y, L", "A transpose, `.T`, may be missing"),
+        ("return mean[beta], L", "A whole number is needed"),
+        ("return mean[9], L", "Positions count from 0"),
+        ("return [1].argmin(), L", "`np.array` makes an array of a list"),
         ("return mean − 1, L", "pasted formula"),
         ("raise SystemExit", "Python stopped with an error at line 8"),
     ],
@@ -91,6 +96,11 @@ def test_lists_and_changes_to_the_arguments_are_allowed():
     assert found["report"]["passed"]
     shown = [readout["value"] for readout in found["picture"]["given"]["readouts"]]
     assert shown == pytest.approx(list(reader.readouts(NAME).values()))
+
+
+def test_results_of_one_shape_may_be_the_rows_of_an_array():
+    name = "bayes-by-backprop"
+    assert labs.check(name, lambda *given: np.array(load(name).solution(*given)))
 
 
 @pytest.mark.parametrize("code", ["def other(): pass", "def my_posterior(one): pass"])

@@ -125,7 +125,7 @@ def cases() -> dict[str, Arguments]:
     rng = np.random.default_rng(12)
     three_groups = {
         "averages": np.array([2.0, 5.0, 8.0]),
-        "counts": np.array([3.0, 2.0, 1.0]),
+        "counts": np.array([3, 2, 1]),
         "common_mean": 4.0,
         "noise_std": 1.0,
         "taus": np.array([1.0]),
@@ -138,7 +138,7 @@ def cases() -> dict[str, Arguments]:
         "the three groups with more noise and three candidates": three_groups | noisier,
         "ten groups": {
             "averages": rng.normal(-1, 0.6, size=10).round(2),
-            "counts": rng.integers(1, 30, size=10).astype(float),
+            "counts": rng.integers(1, 30, size=10),
             "common_mean": -1.0,
             "noise_std": 0.8,
             "taus": np.array([0.2, 0.4, 0.6, 0.8, 1.0]),
@@ -152,7 +152,7 @@ def data() -> Data:
     radon = datasets.radon()
     county = radon.x.astype(int)
     counts = np.bincount(county)
-    return {"counts": counts.astype(float), "averages": np.bincount(county, radon.y) / counts}
+    return {"counts": counts, "averages": np.bincount(county, radon.y) / counts}
 
 
 def picture(pool: Function, radon: Data) -> Picture:
