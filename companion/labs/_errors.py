@@ -13,7 +13,8 @@ _ADVICE = {
     "No module named": "In the page you can import NumPy and Python's standard library, and "
     "nothing else.",
     "does not have enough dimensions": "`@` needs two arrays, and one of these is a number.",
-    "interpreted as an integer|indices must be int|only integers": "A whole number is needed here, and `int(a)` makes one.",
+    "interpreted as an integer|indices must be int|only integers": "A whole number is needed here, "
+    "and `int(a)` makes one.",
     "object is not callable": "Round brackets call a function. To multiply write `*`, and to take "
     "an entry use square brackets.",
     "mismatch in its core dimension|not aligned": "In `A @ B`, the last axis of `A` must be as "
