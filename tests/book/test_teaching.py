@@ -80,6 +80,15 @@ def test_each_quick_question_has_one_correct_choice_and_a_reason_for_each(path):
 
 
 @every_page
+def test_the_place_of_the_correct_choice_cannot_be_guessed(path):
+    places = [
+        re.findall(r":class: dropdown\n\n\*\*(Correct|No)\.", question).index("Correct")
+        for question in boxes(path, r"\{admonition\}[^\n]*\n:class: quiz")
+    ]
+    assert max(map(places.count, places)) / len(places) <= 0.6, places
+
+
+@every_page
 def test_each_exercise_has_a_difficulty_and_a_hint(path):
     exercises = boxes(path, r"\{exercise\}[^\n]*")
     assert len(exercises) == text(path).count("{exercise") >= 3
