@@ -9,12 +9,14 @@ from pathlib import Path
 
 from tools.course import chapters
 
-from .deck import deck_path
+from .deck import DECKS, DeckError, deck_path
 from .pages import copy_assets, write_deck, write_index
 
 
 def build(folder: Path) -> None:
     """Write every deck and an index into ``folder``, which then works from a file, offline."""
-    written = [chapter for chapter in chapters() if deck_path(chapter).exists()]
+    missing = [deck_path(chapter).name for chapter in chapters() if not deck_path(chapter).exists()]
+    if missing:
+        raise DeckError(f"every chapter needs a deck, but {DECKS} lacks {', '.join(missing)}.")
     copy_assets(folder)
-    write_index(folder, {chapter: write_deck(folder, chapter) for chapter in written})
+    write_index(folder, {chapter: write_deck(folder, chapter) for chapter in chapters()})

@@ -9,10 +9,11 @@ from tools.course import Chapter
 DECKS = Path(__file__).parent / "decks"
 
 # Each kind of line that starts with @, and the options that it takes.
-_SPAN = r"[1-9]\d*(-[1-9]\d*)?"
+_RANGE = r"[1-9]\d*(-[1-9]\d*)?"
+_SPAN = rf"{_RANGE}|last [1-9]\d*"
 OPTIONS = {
     "equation": {"stepwise": "", "join": "", "steps": _SPAN},
-    "figure": {"rows": _SPAN + r" of [1-9]\d*", "columns": _SPAN + r" of [1-9]\d*"},
+    "figure": {"rows": _RANGE + r" of [1-9]\d*", "columns": _RANGE + r" of [1-9]\d*"},
     "code": {"lines": _SPAN, "silent": ""},
     "output": {"lines": _SPAN},
     "table": {"rows": _SPAN, "stepwise": ""},
@@ -44,12 +45,15 @@ class Reference:
     place: str
 
     def span(self, option: str, count: int) -> slice:
-        """The part of ``count`` things that an option such as ``lines 2-5`` asks for."""
+        """The part of ``count`` things that ``lines 2-5`` or ``lines last 3`` asks for."""
         if option not in self.options:
             return slice(0, count)
-        ends = [int(end) for end in self.options[option].split()[0].split("-")]
-        if not ends[0] <= ends[-1] <= count:
-            asked = self.options[option]
+        asked = self.options[option]
+        if asked.startswith("last "):
+            ends = [count + 1 - int(asked.removeprefix("last ")), count]
+        else:
+            ends = [int(end) for end in asked.split()[0].split("-")]
+        if not 1 <= ends[0] <= ends[-1] <= count:
             raise DeckError(f"it asks for {option} {asked}, but they run from 1 to {count}.")
         return slice(ends[0] - 1, ends[-1])
 

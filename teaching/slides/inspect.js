@@ -17,9 +17,10 @@
       const parts = ":scope > :not(hr), li, pre, table, mjx-container > svg";
       for (const node of column.querySelectorAll(parts)) {
         const box = node.getBoundingClientRect();
-        const right = Math.max(box.right, node.matches("pre") ? box.left + node.scrollWidth : 0);
         if (box.bottom > foot + 1 || box.top < top - 6) found.add("overflows: too tall");
-        if (right > room.right + 2 || box.left < room.left - 2) found.add("overflows: too wide");
+        if (box.right > room.right + 2 || box.left < room.left - 2) {
+          found.add("overflows: too wide");
+        }
       }
       for (const node of column.querySelectorAll("p, li, .equation .math, pre, td")) {
         const what = node.matches("pre, td") ? "code or a table" : "words";

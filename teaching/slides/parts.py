@@ -62,8 +62,7 @@ def figure(item: Item, reference: Reference) -> Part:
         picture, file = crop(picture, reference), io.BytesIO()
         picture.save(file, "PNG")
         encoded = base64.b64encode(file.getvalue()).decode()
-        shown = ", ".join(f"{option} {value}" for option, value in reference.options.items())
-        alt = f"Part of a figure ({shown}). The whole figure: {alt}"
+        alt = f"Part of a figure. The whole figure: {alt}"
     return Part(
         f'<div class="figure" style="--height: {picture.height}px">'
         f'<img alt="{escape(alt)}" src="data:image/png;base64,{encoded}"></div>',
@@ -110,7 +109,7 @@ def question(item: Item, reference: Reference) -> Part:
 def theorem(item: Item, reference: Reference) -> Part:
     title, _, statement = item.text.split("\n", 2)
     heading = f'<p class="name">{numbers()[item.label]}: {inline(title)}</p>'
-    statement = re.sub(r"^In code:.*", "", statement, flags=re.M | re.S)
+    statement = re.sub(r"In code[:,].*", "", statement, flags=re.S)
     return Part(f'<div class="theorem">{heading}{_passage(statement)}</div>')
 
 

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 from teaching.slides.chapter import numbers
-from teaching.slides.deck import deck_path
 from teaching.slides.faults import screen_faults
 from tools.course import chapters
 
@@ -40,7 +39,7 @@ def go_to(page, selector):
     return page.locator("section.present")
 
 
-@pytest.mark.parametrize("name", [c.path.stem for c in chapters() if deck_path(c).exists()])
+@pytest.mark.parametrize("name", [c.path.stem for c in chapters()])
 def test_every_slide_fits_and_is_legible(page, name):
     assert screen_faults(page, SLIDES / f"{name}.html") == []
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from teaching.slides import build
 from teaching.slides.chapter import Item, find, name_of, offers, saved
 from teaching.slides.deck import DECKS, DeckError, Reference, deck_path, read_deck
 from teaching.slides.faults import unfounded_numbers
@@ -14,10 +15,9 @@ from teaching.slides.pages import closing, render
 from teaching.slides.pictures import crop
 from tools.course import chapters
 
-WRITTEN = [chapter for chapter in chapters() if deck_path(chapter).exists()]
 POSTERIOR = next(chapter for chapter in chapters() if chapter.label == "posterior")
 ITEMS = offers(POSTERIOR, saved(POSTERIOR))
-each_deck = pytest.mark.parametrize("chapter", WRITTEN, ids=lambda chapter: chapter.path.stem)
+each_deck = pytest.mark.parametrize("chapter", chapters(), ids=lambda chapter: chapter.path.stem)
 
 
 @pytest.fixture
@@ -31,6 +31,12 @@ def slide(tmp_path):
 
 def test_every_chapter_has_a_deck():
     assert {path.name for path in DECKS.iterdir()} == {deck_path(c).name for c in chapters()}
+
+
+def test_the_build_fails_on_a_chapter_without_a_deck(tmp_path, monkeypatch):
+    monkeypatch.setattr("teaching.slides.deck.DECKS", tmp_path)
+    with pytest.raises(DeckError, match=r"needs a deck.*04-posterior\.md"):
+        build(tmp_path / "slides")
 
 
 @each_deck
@@ -58,6 +64,8 @@ def test_the_listed_names_find_their_items():
         (r"@equation \Lambda", "is ambiguous(.|\n)*@equation eq-posterior-square"),
         ("@equation[steps 2-9] eq-posterior-ridge", "run from 1 to 2"),
         ("@equation[steps 0] eq-posterior-ridge", "cannot read the option"),
+        ("@equation[steps last 3] eq-posterior-ridge", "run from 1 to 2"),
+        ("@figure[rows last 1 of 2] fig-posterior-data", "cannot read the option"),
         ("@picture fig-posterior-data", "The kinds are"),
         ("@output prior_std = 30.0", "prints nothing"),
         ("$$a = b$$", "no displays of its own"),
@@ -68,6 +76,20 @@ def test_the_listed_names_find_their_items():
 def test_a_bad_line_is_refused_by_its_number(slide, body, message):
     with pytest.raises(DeckError, match=f"deck.md:3: .*{message}"):
         render(slide(body), POSTERIOR, ITEMS)
+
+
+@pytest.mark.parametrize("warning", ["", "Warning\n", "A long\nwarning\n"])
+def test_the_last_lines_are_the_same_after_any_warning(slide, warning):
+    item = Item("code", "run()", cell={"outputs": [{"text": f"{warning}one\ntwo\n"}]})
+    assert ">one\ntwo</pre>" in render(slide("@output[lines last 2]"), POSTERIOR, [item])
+
+
+def test_no_theorem_keeps_its_line_about_code(slide):
+    theorem = slide("@theorem")
+    for chapter in chapters():
+        for item in offers(chapter, saved(chapter)):
+            if item.kind == "theorem" and "In code" in item.text:
+                assert "In code" not in render(theorem, chapter, [item]), item.label
 
 
 def test_a_slide_needs_notes(slide):

@@ -36,7 +36,7 @@ const spills = (node) =>
 /** Shrink the slide's text until it fits. The tests object if that makes it too small to read. */
 const fitText = (slide) => {
   const body = slide.querySelector(".body");
-  const boxes = [body, ...body.querySelectorAll(".column, pre")];
+  const boxes = [body, ...body.querySelectorAll(".column")];
   const largest = body.querySelector(".figure, .live") ? 30 : 34;
   for (let size = largest; size >= 16; size--) {
     body.style.fontSize = `${size}px`;

@@ -12,11 +12,13 @@ style.textContent = `
   .panels { margin-top: 0; }
   .panels.pinned { position: static; }
   .controls, .buttons, dl, header { margin-top: 6px; }
+  .controls .select { min-width: min-content; }
+  .controls .select > select { min-width: max-content; }
   .buttons { grid-column: 1 / -1; }
   dl { grid-column: 1; padding-block: 0.3em; }
   header { order: 1; grid-column: 2; }
   :host(.beside) {
-    .figure { grid-template: auto 1fr auto auto / minmax(0, 1fr) 190px; }
+    .figure { grid-template: auto 1fr auto auto / minmax(0, 1fr) minmax(190px, min-content); }
     .panels { grid-area: 1 / 1 / 3; }
     .legend { grid-area: 3 / 1; }
     .controls { grid-area: 1 / 2; gap: 2px; margin: 0; }
