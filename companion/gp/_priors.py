@@ -24,6 +24,10 @@ from companion.gp._paths import Path
 def shared_copy(module: Any, device: torch.device, group: Group) -> Any:
     """A float64 copy with the first process's values. The user's module stays as it is."""
     copied = copy.deepcopy(module).to(device, torch.float64)
+    # GPyTorch leaves behind a uniform prior's bounds, and the Gaussian inside a log-normal prior.
+    for _, _, prior, *_ in copied.named_priors():
+        for own in map(vars, (prior, getattr(prior, "base_dist", prior))):
+            own.update({k: v.to(device) for k, v in own.items() if isinstance(v, torch.Tensor)})
     if group.size > 1:
         state = {name: value.cpu() for name, value in copied.state_dict().items()}
         copied.load_state_dict(group.broadcast(state))

@@ -70,7 +70,8 @@ class Parameter:
         value = transform(raw)
         # A diverging trajectory reaches values that torch.distributions would raise an error for.
         allowed = self.prior.support.check(value)  # type: ignore[union-attr]
-        density = self.prior.log_prob(value.where(allowed, self.start)).where(allowed, -math.inf)
+        density = self.prior.log_prob(value.where(allowed, self.start))
+        density = density.to(raw.device).where(allowed, -math.inf)  # Gamma answers on the CPU
         return total + density + transform.log_abs_det_jacobian(raw, value)
 
 
