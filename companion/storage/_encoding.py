@@ -177,6 +177,8 @@ class Decoder:
         tensors = {name: import_module("torch").from_numpy(v) for name, v in values.items()}
         if floats := [value.dtype for value in tensors.values() if value.is_floating_point()]:
             module.to(max(floats, key=lambda dtype: dtype.itemsize))
+        for buffer in module.buffers():  # a prior's broadcast parameter cannot be written to
+            buffer.data = buffer.data.contiguous()
         try:
             module.cpu().load_state_dict(tensors)
         except RuntimeError as error:

@@ -6,6 +6,8 @@ import torch
 from gpytorch import constraints, kernels, priors
 from numpy.testing import assert_allclose
 
+import companion
+
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 rng = np.random.default_rng(0)
@@ -53,6 +55,15 @@ def test_bounds_hold(has_kernel, options, low, high):
     kernel = kernels.ScaleKernel(kernels.RBFKernel(**options))
     model = has_kernel.trained(kernel=kernel).fit(X, has_kernel.targets(y))
     assert low <= model.kernel_.base_kernel.lengthscale.item() <= high
+
+
+def test_a_prior_with_a_broadcast_parameter_is_loaded(has_kernel, tmp_path):
+    prior = priors.LogNormalPrior(torch.zeros(2), 1.0)
+    kernel, rows = kernels.RBFKernel(ard_num_dims=2, lengthscale_prior=prior), has_kernel.table[0]
+    model = has_kernel.brief(kernel=kernel).fit(*has_kernel.table)
+    model.save(tmp_path / "model")
+    loaded = companion.load(tmp_path / "model", kernel=kernel)
+    assert_allclose(has_kernel.answers(loaded, rows), has_kernel.answers(model, rows))
 
 
 def test_a_prior_that_the_constraint_forbids(has_kernel):
