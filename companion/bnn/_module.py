@@ -213,11 +213,19 @@ def runnable_copy(module: nn.Module) -> nn.Module:
 
 
 def private_copy(module: nn.Module, shared: Iterable[Tensor] = ()) -> nn.Module:
-    """A deep copy, but for the ``shared`` tensors."""
+    """A deep copy, but for the ``shared`` tensors. A recurrent layer on a GPU shares none."""
     memo = {id(tensor): tensor for tensor in shared}
+    for layer in module.modules():
+        for tensor in layer.parameters() if isinstance(layer, nn.RNNBase) else ():
+            if tensor.is_cuda:
+                memo.pop(id(tensor), None)
     # torch refuses to copy a computed tensor, such as an output that a layer has kept.
     for layer in module.modules():
         for value in vars(layer).values():
             if isinstance(value, Tensor) and not value.is_leaf:
                 memo[id(value)] = value.detach().clone()
-    return copy.deepcopy(module, memo)
+    copied = copy.deepcopy(module, memo)
+    for layer in copied.modules():
+        if isinstance(layer, nn.RNNBase):
+            layer.flatten_parameters()  # cuDNN wants them in one block, which a copy splits up
+    return copied
