@@ -65,6 +65,15 @@ def to_numpy(tensor: Tensor) -> Matrix:
     return tensor.detach().to("cpu", torch.float64).numpy()
 
 
+def add_by_group(totals: Tensor, group: Tensor, values: Tensor) -> Tensor:
+    """``totals`` plus the sum of each group's values, along the last axis, and always the same."""
+    if totals.is_cpu:
+        return totals.index_add(-1, group, values)
+    # On a GPU, index_add sums in whatever order its threads finish, so its rounding varies.
+    totals, values = totals.movedim(-1, 0).contiguous(), values.movedim(-1, 0)
+    return totals.index_put((group,), values, accumulate=True).movedim(0, -1)
+
+
 def generator(rng: np.random.Generator, device: Any = "cpu") -> torch.Generator:
     """A private torch generator, seeded from ``rng``."""
     return torch.Generator(device).manual_seed(int(rng.integers(2**63)))

@@ -12,6 +12,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from companion._core.tensors import add_by_group
 from companion.bnn._network import Network
 
 _OPEN_UNITS = 4
@@ -84,11 +85,11 @@ class Prior:
         return self._squares(weights * weights).log() @ (-0.5 * counts)
 
     def _counts(self, counts: Tensor) -> Tensor:
-        return self.strength.to(counts).index_add(0, self.group, counts)
+        return add_by_group(self.strength.to(counts), self.group, counts)
 
     def _squares(self, squares: Tensor) -> Tensor:
         guess = (self.strength * self.guess).to(squares).expand(*squares.shape[:-1], -1)
-        return guess.index_add(-1, self.group, squares)
+        return add_by_group(guess, self.group, squares)
 
 
 def log_prior(weights: Tensor, widths: Tensor) -> Tensor:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from companion._core.tensors import add_by_group
+
 _DIVERGENT = 1000.0  # an energy error that no stable trajectory makes
 
 
@@ -91,5 +93,5 @@ class _Chains:
         fitted to an idle unit makes the trajectory diverge when the unit wakes.
         """
         sizes, squares = group.bincount(), self.gradient(self.position).square()
-        pooled = squares.new_zeros(len(squares), len(sizes)).index_add(1, group, squares) / sizes
+        pooled = add_by_group(squares.new_zeros(len(squares), len(sizes)), group, squares) / sizes
         self.mass = self.mass.lerp(pooled[:, group], rate)
