@@ -213,7 +213,8 @@ def test_a_fit_is_saved_pickled_and_repeated(name, tmp_path):
     assert torch.equal(torch.cuda.get_rng_state(), generator)
     with torch.inference_mode(), torch.autocast("cuda"):
         again = clone(model).set_params(**modules(model)).fit(**MODELS[name][1])
-    assert_array_equal(answers(again), expected)
+    own_network = "network" in modules(model)  # cuDNN may sum in another order each time
+    assert_close(answers(again), expected, 0.02 if own_network else 0)
 
 
 @pytest.mark.parametrize("method", ["vi", "laplace", "hmc"])
