@@ -26,7 +26,7 @@ def shared_copy(module: Any, device: torch.device, group: Group) -> Any:
     copied = copy.deepcopy(module).to(device, torch.float64)
     # GPyTorch leaves behind a uniform prior's bounds, and the Gaussian inside a log-normal prior.
     for _, _, prior, *_ in copied.named_priors():
-        for own in map(vars, (prior, getattr(prior, "base_dist", prior))):
+        for own in (vars(prior), vars(getattr(prior, "base_dist", prior))):
             own.update({k: v.to(device) for k, v in own.items() if isinstance(v, torch.Tensor)})
     if group.size > 1:
         state = {name: value.cpu() for name, value in copied.state_dict().items()}
