@@ -1,0 +1,1 @@
+"""Assignment 4: a drug in the blood."""

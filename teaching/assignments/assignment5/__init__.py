@@ -1,0 +1,1 @@
+"""Assignment 5: the vibration of a pump."""
