@@ -2,11 +2,12 @@
 
 import argparse
 import csv
+import io
 import json
 import tempfile
 import threading
 import zipfile
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -111,7 +112,8 @@ def _run(notebook: nbformat.NotebookNode, autograder: Path, seconds: float) -> A
         nbformat.write(notebook, path)
         timer.start()
         try:
-            return grade_submission(str(path), str(autograder.resolve()), quiet=True)
+            with redirect_stdout(io.StringIO()):
+                return grade_submission(str(path), str(autograder.resolve()))
         except Exception as error:
             if late.is_set():
                 raise Unmarkable(f"It was still running after {seconds:g} seconds.") from None

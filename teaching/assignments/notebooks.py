@@ -112,13 +112,13 @@ def _otter_cell(source: str) -> NotebookNode:
 
 
 def _fill(path: Path, values: dict[str, Any]) -> str:
-    # Jinja's usual braces would clash with those of the formulas.
+    # Jinja's own line statements would swallow the blank line that ends a paragraph, and its usual
+    # braces would clash with those of the formulas.
     template = jinja2.Template(
-        path.read_text(encoding="utf-8"),
+        re.sub(r"(?m)^ *#: (.*)\n", r"{% \1 %}", path.read_text(encoding="utf-8")),
         variable_start_string="<<",
         variable_end_string=">>",
         comment_start_string="<#",
-        line_statement_prefix="#:",
         undefined=jinja2.StrictUndefined,
         finalize=_printed,
     )

@@ -57,18 +57,20 @@ $$F(t) = \begin{cases} \frac{1}{2} e^{z} & \text{if } z < 0, \\
 q(t) = \frac{e^{-\lvert z \rvert}}{2 b}.$$
 #: endif
 
-The firms do not report $b$. They report the centre and a *margin*, the "give or take", which means
-that the forecast puts the probability **<<stated>>%** between the centre minus the margin and the
-centre plus the margin. All four have forecast the same 600 deliveries.
+The firms report neither $m$ nor $b$, but an *estimate* and a *margin*. The estimate is for the van
+to reach the street, and the clock stops only at the customer's door. So the forecast's centre is
+$m = \text{estimate} + <<walk>>$ minutes. The margin is the "give or take": the forecast puts the
+probability **<<stated>>%** between $m - \text{margin}$ and $m + \text{margin}$. All four firms have
+forecast the same 600 deliveries.
 """
 
 # %%
 table = np.loadtxt("firms.csv", delimiter=",", skiprows=1)
 minutes = table[:, 0]  # (600,): how long each delivery took
-centres, margins = table[:, 1::2].T, table[:, 2::2].T  # (4, 600): one row for each of A, B, C, D
+estimates, margins = table[:, 1::2].T, table[:, 2::2].T  # (4, 600): one row for each of A, B, C, D
 print("The first delivery took", minutes[0], "minutes. The forecasts were:")
-for firm, centre, margin in zip("ABCD", centres[:, 0], margins[:, 0], strict=True):
-    print(f"  {firm}: {centre}, give or take {margin}")
+for firm, estimate, margin in zip("ABCD", estimates[:, 0], margins[:, 0], strict=True):
+    print(f"  {firm}: {estimate}, give or take {margin}")
 
 # %% [markdown]
 r"""
@@ -89,9 +91,9 @@ def scale(margin):
     #: endif
 
 
-def pit(y, centre, margin):
+def pit(y, estimate, margin):
     """The PIT of each target. The three arguments and the result all have the shape (N,)."""
-    z = (y - centre) / scale(margin)
+    z = (y - estimate - seeded.walk) / scale(margin)
     #: if family == "logistic"
     return (1 + np.tanh(z / 2)) / 2  # this equals 1 / (1 + exp(-z)), and cannot overflow
     #: else
@@ -122,7 +124,7 @@ Could you have reached all four verdicts from the coverages alone?
 """
 
 # %%
-pits = [pit(minutes, centres[i], margins[i]) for i in range(4)]
+pits = [pit(minutes, estimates[i], margins[i]) for i in range(4)]
 coverages = [np.mean(np.abs(u - 0.5) <= seeded.level / 200) for u in pits]
 
 
@@ -167,10 +169,10 @@ average log scores, from A to D. Does the calibrated firm win?
 
 
 # %%
-def log_score(y, centre, margin):
+def log_score(y, estimate, margin):
     """The log score of each target. The three arguments and the result have the shape (N,)."""
     b = scale(margin)
-    distance = np.abs(y - centre) / b
+    distance = np.abs(y - estimate - seeded.walk) / b
     #: if family == "logistic"
     return -distance - 2 * np.log1p(np.exp(-distance)) - np.log(b)  # the density is symmetric
     #: else
@@ -178,16 +180,16 @@ def log_score(y, centre, margin):
     #: endif
 
 
-def crps(y, centre, margin):
+def crps(y, estimate, margin):
     """The CRPS of one forecast. The three arguments and the result are single numbers."""
-    reach = 30 * scale(margin)
-    left = np.linspace(min(y, centre) - reach, y, 20_000)
-    right = np.linspace(y, max(y, centre) + reach, 20_000)
-    below = np.trapezoid(pit(left, centre, margin) ** 2, left)
-    return below + np.trapezoid((1 - pit(right, centre, margin)) ** 2, right)
+    reach = seeded.walk + 30 * scale(margin)
+    left = np.linspace(min(y, estimate) - reach, y, 20_000)
+    right = np.linspace(y, max(y, estimate) + reach, 20_000)
+    below = np.trapezoid(pit(left, estimate, margin) ** 2, left)
+    return below + np.trapezoid((1 - pit(right, estimate, margin)) ** 2, right)
 
 
-mean_log_scores = [log_score(minutes, centres[i], margins[i]).mean() for i in range(4)]
+mean_log_scores = [log_score(minutes, estimates[i], margins[i]).mean() for i in range(4)]
 print(np.round(mean_log_scores, 4))
 
 # %% [markdown] tags=["solution"]
@@ -211,12 +213,14 @@ set, and the rest as the test set.
 """
 
 # %%
-own_minutes, own_centre, own_margin = np.loadtxt("own.csv", delimiter=",", skiprows=1, unpack=True)
+own_minutes, own_estimate, own_margin = np.loadtxt(
+    "own.csv", delimiter=",", skiprows=1, unpack=True
+)
 
 
 # %%
 def own_scores(factor):
-    return log_score(own_minutes, own_centre, factor * own_margin)
+    return log_score(own_minutes, own_estimate, factor * own_margin)
 
 
 n = seeded.split
@@ -290,8 +294,9 @@ r"""
 ### Question 7. Conformal intervals
 
 In a new town, the forecasts' shape is wrong as well as their width. Conformal prediction needs
-neither to be right. We still want wider intervals where the margin is wide, but a tiny margin
-should not be trusted. So we use the nonconformity score
+neither to be right. Here the record gives each forecast's centre directly, so there is nothing to
+add to it. We still want wider intervals where the margin is wide, but a tiny margin should not be
+trusted. So we use the nonconformity score
 
 #: if added
 $$r = \frac{\lvert y - \text{centre} \rvert}{\text{margin} + <<floor>>}.$$

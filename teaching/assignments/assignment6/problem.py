@@ -71,34 +71,40 @@ def _forecasts(
     rng: np.random.Generator, values: Values
 ) -> tuple[dict[str, Table], list[list[Case]]]:
     family, stated = pick(rng, "logistic", "laplace"), between(rng, 50, 90)
-    level = pick(rng, 92, 94, 95, 96, 98)
-    values.update(family=family, stated=stated, level=level)
+    level, walk = pick(rng, 92, 94, 95, 96, 98), between(rng, 1, 6, 1)
+    values.update(family=family, stated=stated, level=level, walk=walk)
     standard = getattr(stats, family)
     reach = standard.ppf(0.5 + stated / 200)
 
-    def pit(y: Array, centre: Array, margin: Array) -> Array:
-        return standard.cdf(y, centre, margin / reach)
+    def pit(y: Array, estimate: Array, margin: Array) -> Array:
+        return standard.cdf(y, estimate + walk, margin / reach)
 
-    def log_score(y: Array, centre: Array, margin: Array) -> Array:
-        return standard.logpdf(y, centre, margin / reach)
+    def log_score(y: Array, estimate: Array, margin: Array) -> Array:
+        return standard.logpdf(y, estimate + walk, margin / reach)
 
-    def crps(y: float, centre: float, margin: float) -> float:
-        return getattr(scoringrules, f"crps_{family}")(y, centre, margin / reach, backend="numpy")
+    def crps(y: float, estimate: float, margin: float) -> float:
+        return getattr(scoringrules, f"crps_{family}")(
+            y, estimate + walk, margin / reach, backend="numpy"
+        )
 
     def deliveries(n: int) -> tuple[Array, Array, Array]:
-        centre = rng.uniform(35, 75, n)
-        scale = centre * rng.uniform(0.03, 0.06, n) / standard.std()
-        return standard.rvs(centre, scale, random_state=rng).round(2), centre, scale * reach
+        estimate = rng.uniform(35, 75, n)
+        scale = estimate * rng.uniform(0.03, 0.06, n) / standard.std()
+        return (
+            standard.rvs(estimate + walk, scale, random_state=rng).round(2),
+            estimate,
+            scale * reach,
+        )
 
-    y, centre, margin = deliveries(600)
+    y, estimate, margin = deliveries(600)
     verdicts = [VERDICTS[i] for i in rng.permutation([0, *rng.choice(4, 3, replace=False) + 1])]
     firms = {"minutes": y}
     coverages, scores = [], []
     for firm, verdict in zip(FIRMS, verdicts, strict=True):
         stretch = {"too narrow": 0.5, "too wide": 1.9}.get(verdict, 1) ** rng.uniform(0.9, 1.2)
         shift = {"too low": -1, "too high": 1}.get(verdict, 0) * rng.uniform(0.8, 1.2)
-        forecast = (centre + shift * margin / reach).round(2), (stretch * margin).round(2)
-        firms[f"centre_{firm}"], firms[f"margin_{firm}"] = forecast
+        forecast = (estimate + shift * margin / reach).round(2), (stretch * margin).round(2)
+        firms[f"estimate_{firm}"], firms[f"margin_{firm}"] = forecast
         distances = np.abs(pit(y, *forecast) - 0.5)
         require(np.abs(distances - level / 200).min() > 1e-6)
         require(verdict != "calibrated" or stats.kstest(pit(y, *forecast), "uniform").pvalue > 0.2)
@@ -106,8 +112,8 @@ def _forecasts(
         scores.append(log_score(y, *forecast).mean())
     require(verdicts[clear_winner(scores, 0.02)] == "calibrated")
 
-    y, centre, margin = deliveries(300)
-    own = centre.round(2), (margin * pick(rng, 0.55, 1.7) ** rng.uniform(0.7, 1.3)).round(2)
+    y, estimate, margin = deliveries(300)
+    own = estimate.round(2), (margin * pick(rng, 0.55, 1.7) ** rng.uniform(0.7, 1.3)).round(2)
     split = 10 * between(rng, 10, 20)
     values.update(split=split)
 
@@ -118,14 +124,14 @@ def _forecasts(
     gain = total(factor, slice(split, None)) - total(1, slice(split, None))
     require(gain > 0.05)
 
-    centres, margins = rng.uniform(30, 60, 5).round(1), rng.uniform(2, 6, 5).round(1)
-    above = (centres + margins * rng.uniform(0.2, 2.5, 5)).round(1)
-    below, tiny = 2 * centres - above, ([40.0, 45.0, 37.0], [40.0] * 3, [5.0] * 3)
+    estimates, margins = rng.uniform(30, 60, 5).round(1), rng.uniform(2, 6, 5).round(1)
+    above = (estimates + walk + margins * rng.uniform(0.2, 2.5, 5)).round(1)
+    below, tiny = 2 * (estimates + walk) - above, ([40.0, 50.0, 37.0], [40.0] * 3, [5.0] * 3)
     transform, log, ranked = map(Function, (pit, log_score, crps))
     questions = [
         transform.example(*tiny)
-        + transform.trial(5, "Turn the margin into the scale b first.", above, centres, margins)
-        + transform.trial(5, "These targets are below their centres.", below, centres, margins),
+        + transform.trial(5, "Turn the margin into the scale b first.", above, estimates, margins)
+        + transform.trial(5, "These targets are below their centres.", below, estimates, margins),
         answer("coverages", coverages, 6, "Count the PITs that lie between the two tails.")
         + [
             case
@@ -133,19 +139,19 @@ def _forecasts(
             for case in choice(f"verdict_{firm}", verdict, VERDICTS, 2, "Draw its PIT histogram.")
         ],
         log.example(*tiny)
-        + log.trial(5, "The density has a factor 1 / b.", below, centres, margins)
+        + log.trial(5, "The density has a factor 1 / b.", below, estimates, margins)
         + ranked.example(43.0, 40.0, 5.0)
         + ranked.trial(
-            3, "Integrate on both sides of the target.", above[0], centres[0], margins[0]
+            3, "Integrate on both sides of the target.", above[0], estimates[0], margins[0]
         )
         + ranked.trial(
-            3, "The grid must reach the target.", centres[1] - 70, centres[1], margins[1]
+            3, "The grid must reach the target.", estimates[1] - 70, estimates[1], margins[1]
         )
         + answer("mean_log_scores", scores, 5, "Average over the 600 deliveries."),
         answer("best_factor", factor, 6, f"Use the first {split} rows.", within=0.015)
         + answer("score_gain", gain, 6, "Use the other rows: after minus before.", within=0.015),
     ]
-    return {"firms": firms, "own": {"minutes": y, "centre": own[0], "margin": own[1]}}, questions
+    return {"firms": firms, "own": {"minutes": y, "estimate": own[0], "margin": own[1]}}, questions
 
 
 def _late(rng: np.random.Generator, values: Values) -> tuple[Table, list[Case]]:
