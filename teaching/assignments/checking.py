@@ -20,7 +20,7 @@ def compare(notebook: dict[str, Any], case: dict[str, Any]) -> None:
         if np.ndim(got) != 0 or not any(_same(got, option) for option in case["options"]):
             raise AssertionError(f"{name} should be one of {case['options']}, but it is {got!r}.")
         if case["expected"] is not None and not _same(got, case["expected"]):
-            raise AssertionError(f"{name} is not {got!r}. {case['hint']}")
+            raise AssertionError(f"{name} is not {got!r}. A hint: {case['hint']}")
         return
 
     got = _numbers(got, expression, tuple(case["shape"]))
@@ -33,7 +33,8 @@ def compare(notebook: dict[str, Any], case: dict[str, Any]) -> None:
             f"but yours is\n{got.round(5)}"
         )
     slips = [text for text, value in case["slips"].items() if _close(got, value, case)]
-    raise AssertionError(f"{expression} is not right. {slips[0] if slips else case['hint']}")
+    reason = slips[0] if slips else f"A hint: {case['hint']}"
+    raise AssertionError(f"{expression} is not right. {reason}")
 
 
 def _returning(function: Callable[..., Any], name: str) -> Callable[..., Any]:

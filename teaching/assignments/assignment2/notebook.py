@@ -91,7 +91,8 @@ She adds that cells with a large early loss also tend to wear quickly: the corre
 $w_2$ is $<<rho>>$. The offset is independent of both.
 
 Write `features`, and turn her words into a Gaussian prior: `prior_mean`, of shape `(3,)`, and
-`prior_cov`, of shape `(3, 3)`. Use `normal.inv_cdf`, and not a rounded value from a table.
+`prior_cov`, of shape `(3, 3)`. Use `normal.inv_cdf`, and not a rounded value from a table. Much
+rests on this prior, so check it: the twelve entries of the two add up to $<<prior_sum>>$.
 """
 
 

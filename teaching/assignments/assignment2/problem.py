@@ -60,6 +60,7 @@ def draw(rng: np.random.Generator) -> Problem:
     correlations = np.array([[1, 0, 0], [0, 1, rho], [0, rho, 1]])
     stds = widths / stats.norm.ppf(0.5 + stated / 200)
     prior_cov = correlations * np.outer(stds, stds)
+    values.update(prior_sum=round(prior_mean.sum() + prior_cov.sum(), 3))
 
     truth = prior_mean + linalg.cholesky(prior_cov, lower=True) @ rng.normal(size=3)
     require(truth[1:].min() > 1)
