@@ -17,6 +17,7 @@ Files = dict[str, bytes]
 
 CHECKING = Path(__file__).with_name("checking.py")
 ABOUT = "about.json"  # in the autograder: which assignment and edition it marks
+FORM_ONLY = "It has the right form. Its value is checked only after you hand in."
 
 TEST_FILE = """{checking}
 
@@ -30,7 +31,7 @@ CASES = json.loads({cases!r})
 """
 TEST_CASE = """
 
-@test_case(name={title!r}, points={points}, hidden={hidden})
+@test_case(name={title!r}, points={points}, hidden={hidden}, success_message={passed!r})
 def test_{index}(env):
     compare(env, CASES[{index}])
 """
@@ -64,7 +65,11 @@ def otter_tests(problem: Problem, hidden: bool) -> Files:
         for index, case in enumerate(cases):
             title = f"{case.name}, " + (f"{case.points} marks" if case.points else "public check")
             text += TEST_CASE.format(
-                title=title, points=case.points, hidden=case.points > 0, index=index
+                title=title,
+                points=case.points,
+                hidden=case.points > 0,
+                index=index,
+                passed=FORM_ONLY if case.expected is None else None,
             )
         files[f"tests/q{number}.py"] = text.encode()
     return files

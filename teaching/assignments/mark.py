@@ -98,15 +98,17 @@ def read_about(autograder: Path) -> dict[str, Any]:
 def _run(notebook: nbformat.NotebookNode, autograder: Path, seconds: float) -> Any:
     """Otter's results. It sets no time limit, so a timer ends the kernel that it starts."""
     others = set(psutil.Process().children(recursive=True))
-    late = threading.Event()
+    late, finished = threading.Event(), threading.Event()
 
-    def stop() -> None:
-        late.set()
-        for process in set(psutil.Process().children(recursive=True)) - others:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+    def watch() -> None:
+        # It keeps looking, because the time may run out before the kernel has even started.
+        while not finished.wait(1 if late.is_set() else seconds):
+            late.set()
+            for process in set(psutil.Process().children(recursive=True)) - others:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
-    timer = threading.Timer(seconds, stop)
+    timer = threading.Thread(target=watch)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "submission.ipynb")
         nbformat.write(notebook, path)
@@ -121,7 +123,8 @@ def _run(notebook: nbformat.NotebookNode, autograder: Path, seconds: float) -> A
                 raise Unmarkable("It crashed Python, ran out of memory or called exit.") from None
             raise Unmarkable(f"Otter could not run it: {error!r}") from None
         finally:
-            timer.cancel()
+            finished.set()
+            timer.join()
 
 
 def _questions(about: dict[str, Any]) -> list[str]:
@@ -142,8 +145,8 @@ def main(arguments: list[str] | None = None) -> None:
         "--seconds", type=float, default=SECONDS, help=f"for each notebook; default: {SECONDS}"
     )
     given = parser.parse_args(arguments)
-    if not given.seconds > 0:
-        parser.error("--seconds must be positive.")
+    if not 0 < given.seconds < 1e6:
+        parser.error("--seconds must be above 0 and below a million.")
     try:
         mark_folder(given.autograder, given.submissions, given.output, given.seconds)
     except (ValueError, OSError) as error:

@@ -28,6 +28,7 @@ OTTER_TAG = "otter"  # on the cells that only set up or call the checks
 seeded: Any = None  # what the sources import, so that the linter knows the name
 
 COLAB = """\
+# This cell does nothing unless you are in Google Colab.
 import sys
 
 if "google.colab" in sys.modules:
