@@ -139,6 +139,10 @@ class Function:
         return eval(expression, {"np": np, self.name: self.reference, **inputs})
 
 
+def functions(*references: Callable[..., Any]) -> list[Function]:
+    return [Function(reference) for reference in references]
+
+
 def _floor(expected: ArrayLike) -> float:
     """An absolute tolerance, so that an entry near zero may carry the others' rounding errors."""
     sizes = np.abs(np.asarray(expected, dtype=float))

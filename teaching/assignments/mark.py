@@ -77,7 +77,7 @@ def mark_folder(autograder: Path, submissions: Path, output: Path, seconds: floa
             result = mark(entry, autograder, seconds)
             total = sum(result.marks) if result.marks else ""
             notes = " ".join(result.notes)
-            marks = result.marks or [""] * len(questions)
+            marks: list[Any] = result.marks or [None] * len(questions)
             writer.writerow([_as_text(entry.name), *marks, total, notes])
             stream.flush()
             report = f"{entry.name}: {total} {notes}".strip()

@@ -16,6 +16,7 @@ from teaching.assignments.cases import (
     between,
     choice,
     clear_winner,
+    functions,
     pick,
     require,
 )
@@ -106,7 +107,7 @@ def _light_curve(rng: np.random.Generator, values: Values) -> tuple[Table, list[
     small = rng.normal(size=(120, 3)).round(2), rng.normal(size=120).round(2)
     skies = rng.uniform(0, 10, 120).round(1)
     ramp = np.arange(folds * 2.0)
-    design, validate, weigh = map(Function, (features, cross_validate, weighted_fit))
+    design, validate, weigh = functions(features, cross_validate, weighted_fit)
     questions = [
         design.example([0.0, 1.0], 1)
         + design.trial(3, "Check the first two columns.", times, 2, part=":, :2")

@@ -12,12 +12,12 @@ from scipy import linalg, stats
 from teaching.assignments.cases import (
     Array,
     Case,
-    Function,
     Problem,
     answer,
     between,
     choice,
     clear_winner,
+    functions,
     pick,
     require,
 )
@@ -101,7 +101,7 @@ def draw(rng: np.random.Generator) -> Problem:
     belief = rng.normal(size=3).round(2), (factor @ factor.T + np.eye(3)).round(2)
     rows = rng.integers(1, 1500, 6), rng.normal(8, 3, 6).round(2), rng.integers(1, 9, 6)
     new, unit = (rows[0], rows[2]), ([0.0, 1.0, 2.0], np.eye(3))
-    design, learn, forecast = map(Function, (features, update, predict))
+    design, learn, forecast = functions(features, update, predict)
     questions = [
         by_hand,
         design.example([0, 500])

@@ -9,12 +9,12 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from teaching.assignments.cases import (
     Array,
     Case,
-    Function,
     Problem,
     answer,
     between,
     choice,
     clear_winner,
+    functions,
     pick,
     require,
 )
@@ -129,7 +129,7 @@ def _survey(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table],
     rows, new = (x[::5], y[::5] + rng.normal(size=9).round(1)), rng.uniform(0, 10, 4).round(2)
     setting = between(rng, 10, 20, 1), between(rng, 1.2, 2, 2), between(rng, 3, 6, 1)
     tiny = [1.0, 2.0], [top + 5.0, top - 30.0]
-    k, condition, score, slope = map(Function, (kernel, posterior, log_evidence, evidence_gradient))
+    k, condition, score, slope = functions(kernel, posterior, log_evidence, evidence_gradient)
     questions = [
         k.example([0.0, 1.0], [0.0, 1.0, 3.0], 10.0, 2.0)
         + k.trial(3, "At distance 0, the two variances add.", new[:1], new[:1], *setting[:2])

@@ -14,12 +14,12 @@ from scipy import special, stats
 from teaching.assignments.cases import (
     Array,
     Case,
-    Function,
     Problem,
     answer,
     between,
     choice,
     clear_winner,
+    functions,
     pick,
     require,
 )
@@ -117,8 +117,8 @@ def draw(rng: np.random.Generator) -> Problem:
     belief = w / 2, rng.normal(-1.5, 0.3, 10).round(2)
     still = w * np.repeat([1, 1, 0, 0], [3, 3, 3, 1]), np.full(10, -20.0)
     epsilon = rng.normal(size=10).round(2)
-    forward, back, bound, average = map(
-        Function, (model.network, model.likelihood_gradient, model.elbo_gradient, model.predictive)
+    forward, back, bound, average = functions(
+        model.network, model.likelihood_gradient, model.elbo_gradient, model.predictive
     )
     questions = [
         by_hand,

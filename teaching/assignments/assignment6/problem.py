@@ -20,6 +20,7 @@ from teaching.assignments.cases import (
     between,
     choice,
     clear_winner,
+    functions,
     pick,
     require,
 )
@@ -127,7 +128,7 @@ def _forecasts(
     estimates, margins = rng.uniform(30, 60, 5).round(1), rng.uniform(2, 6, 5).round(1)
     above = (estimates + walk + margins * rng.uniform(0.2, 2.5, 5)).round(1)
     below, tiny = 2 * (estimates + walk) - above, ([40.0, 50.0, 37.0], [40.0] * 3, [5.0] * 3)
-    transform, log, ranked = map(Function, (pit, log_score, crps))
+    transform, log, ranked = functions(pit, log_score, crps)
     questions = [
         transform.example(*tiny)
         + transform.trial(5, "Turn the margin into the scale b first.", above, estimates, margins)
