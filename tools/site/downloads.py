@@ -5,6 +5,7 @@ JupyterLab can show neither. So the text of a download is the built page, turned
 Markdown, around the chapter's own code cells and their outputs.
 
 A fold becomes a collapsed cell, because JupyterLab's MyST extension lays ``<details>`` open.
+The event ``book-downloads`` gets the notebooks by page, before their first cell is added.
 """
 
 import copy
@@ -21,6 +22,7 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.application import Sphinx
 
 from tools.notebooks import executed
+from tools.site import install
 from tools.site.pages import READ, classes
 
 _FOR_THE_SITE_ALONE = ".headerlink, .checked-mark, .chapter-links, .plot-note, script, style"
@@ -75,9 +77,12 @@ def readable(notebook: NotebookNode, page: BeautifulSoup) -> NotebookNode:
 
     for extra in body.select(_FOR_THE_SITE_ALONE):
         extra.decompose()
+    lab_check = [cell for cell in notebook.cells if "lab-check" in cell.metadata.get("tags", [])]
     for cell, element in zip(_shown_code(notebook), body.select("div.cell"), strict=True):
         if element.find_parent("details"):  # a cell cannot be inside a fold, so it becomes text
             _inline(element, cell)
+        elif "tag_lab" in classes(element):  # the page has buttons in place of the second cell
+            element.replace_with(*map(place_for, [cell, *lab_check]))
         else:
             caption = [paragraph.extract() for paragraph in element.select("figcaption p")]
             element.replace_with(place_for(cell), *caption)
@@ -87,7 +92,7 @@ def readable(notebook: NotebookNode, page: BeautifulSoup) -> NotebookNode:
         text = markdown.convert(str(fold)).strip()
         fold.replace_with(place_for(new_markdown_cell(text, metadata=_COLLAPSED)))
 
-    cells = [notebook.cells[0]]  # it says how to install
+    cells = []
     for index, piece in enumerate(markdown.convert_soup(body).split("\0")):
         if index % 2:
             cells.append(set_aside[int(piece)])
@@ -103,7 +108,7 @@ def _shown_code(notebook: NotebookNode) -> list[NotebookNode]:
     shown = []
     for cell in notebook.cells:
         tags = set(cell.metadata.get("tags", []))
-        if cell.cell_type == "code" and "remove-cell" not in tags:
+        if cell.cell_type == "code" and not tags & {"remove-cell", "lab-check"}:
             cell.metadata = _COLLAPSED if tags & {"hide-input", "remove-input"} else {}
             shown.append(cell)
     return shown
@@ -137,9 +142,15 @@ def setup(app: Sphinx) -> dict[str, Any]:
             downloads[page] = readable(executed(source), body)
 
     def write(app: Sphinx, error: Exception | None) -> None:
+        if app.builder.format != "html" or error:
+            return
+        app.emit("book-downloads", downloads)
+        first = install.first_cell(install.built_wheel(app))
         for page, notebook in downloads.items():
+            notebook.cells.insert(0, first)
             nbformat.write(notebook, Path(app.outdir, "_sources", f"{page}.ipynb"))
 
+    app.add_event("book-downloads")
     app.connect("book-page", collect, priority=READ)
     app.connect("build-finished", write)
     return {"parallel_read_safe": True}
