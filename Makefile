@@ -9,7 +9,7 @@ QUICK := tests/contract tests/likelihoods tests/linear $(filter-out %/test_wheel
 	--deselect tests/contract/test_estimator_checks.py --deselect tests/contract/test_size.py
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book serve test test-oldest test-site pdf setup lab lint notebooks clean
+.PHONY: book serve teaching tested-kit test test-oldest test-site pdf setup lab lint notebooks clean
 
 book: $(INSTALLED) ## Execute the chapters and build the site
 	"$(BIN)/python" -m tools.lab_runtime
@@ -33,7 +33,16 @@ test-oldest: $(INSTALLED) ## Run the quick tests at the oldest versions that pyp
 	COMPANION_OLDEST=1 PYTHONDONTWRITEBYTECODE= PYTHONPATH="$(CURDIR)" \
 		"$(OLDEST)/bin/python" -m pytest -n 2 $(QUICK)
 
-test-site: book node_modules ## Open every built page in Chromium, and install the site's wheel
+teaching: $(INSTALLED) ## Build the teachers' kit; SEED=... chooses its numbers
+	@"$(BIN)/python" -m teaching $(SEED)
+
+# A kit for the tests, from a public seed that must never become a teacher's.
+tested-kit: $(INSTALLED)
+	rm -rf _build/tested-kit
+	"$(BIN)/python" -m teaching 31415926535897932384 \
+		--folder _build/tested-kit --record _build/tested-seeds.txt
+
+test-site: book tested-kit node_modules ## Try the site, its labs and downloads, and the teachers' kit
 	"$(BIN)/python" -m pytest -n 2 --dist=worksteal -m site
 
 pdf: $(INSTALLED) ## The whole book as one file, which the site then offers; needs XeLaTeX

@@ -10,12 +10,13 @@ from PIL import Image
 
 from teaching.slides.chapter import numbers
 from teaching.slides.faults import screen_faults
+from tests.teaching.built import KIT
 from tools.course import chapters
 
 pytestmark = pytest.mark.site
 
 BUILD = Path(__file__).parents[2] / "_build"
-SLIDES = Path(os.environ.get("BOOK_SLIDES", BUILD / "teaching" / "slides"))
+SLIDES = Path(os.environ.get("BOOK_SLIDES", KIT / "slides"))
 SITE = Path(os.environ.get("BOOK_SITE", BUILD / "html"))
 MODEL = SLIDES / "04-posterior.html"
 

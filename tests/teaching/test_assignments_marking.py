@@ -1,4 +1,4 @@
-"""The built assignments, marked by otter itself. `make teaching` must have run."""
+"""The built assignments, marked by otter itself."""
 
 import csv
 import json
@@ -10,6 +10,7 @@ import nbformat
 import pytest
 
 from teaching.assignments import ASSIGNMENTS
+from tests.teaching.built import KIT
 
 pytestmark = [
     pytest.mark.site,
@@ -18,7 +19,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::ResourceWarning"),
 ]
 
-BUILT = Path(__file__).parents[2] / "_build" / "teaching" / "assignments"
+BUILT = KIT / "assignments"
 FIRST = BUILT / "assignment1"
 
 
