@@ -1,4 +1,4 @@
-"""Six assignments that mark themselves. README.md, in this folder, is the teacher's guide."""
+"""Six assignments that mark themselves. book/appendix/teachers.md is the teacher's guide."""
 
 from pathlib import Path
 

@@ -77,7 +77,7 @@ def otter_tests(problem: Problem, hidden: bool) -> Files:
 
 def autograder(problem: Problem, about: dict[str, Any]) -> bytes:
     """The zip file that otter and Gradescope mark with."""
-    from teaching.assignments._otter import generate
+    from otter.generate import main as generate
 
     data = data_files(problem) | {ABOUT: json.dumps(about).encode()}
     settings = {

@@ -15,8 +15,8 @@ from typing import Any
 import nbformat
 import psutil
 from nbclient.exceptions import DeadKernelError
+from otter.api import grade_submission
 
-from teaching.assignments._otter import grade_submission
 from teaching.assignments.files import ABOUT
 from teaching.assignments.submissions import Unmarkable, identify, read_notebook
 

@@ -4,7 +4,6 @@ import csv
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import nbformat
 import pytest
