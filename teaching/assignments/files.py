@@ -83,8 +83,7 @@ def autograder(problem: Problem, about: dict[str, Any]) -> bytes:
     settings = {
         # Students see why they lost marks, but only once the marks are published.
         "otter_config.json": json.dumps({"show_hidden": True}).encode(),
-        # Gradescope installs these. Otter 5 needs the older setuptools.
-        "requirements.txt": b"numpy>=2.0\nsetuptools<81\n",
+        "requirements.txt": b"numpy>=2.0\n",  # Gradescope installs these
     }
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         write(Path(), data | settings | otter_tests(problem, hidden=True))
