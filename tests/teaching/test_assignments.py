@@ -114,6 +114,31 @@ def test_the_posterior_of_the_battery_is_the_companions():
     np.testing.assert_allclose(model.coef_, expected, rtol=1e-8)
 
 
+def test_a_design_matrix_that_is_a_list_of_rows_loses_nothing():
+    problem, solution = editions(ASSIGNMENTS[0])[0]
+    v = run(solution, problem)
+    assert failures(v | {"features": lambda t, n: v["features"](t, n).tolist()}, problem) == []
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "slip", "message"),
+    [
+        (1, "log_likelihoods", lambda x: np.add(x, 120 * 0.918939), "left out the constant"),
+        (1, "drift_error", np.square, "Take its square root"),
+        (1, "validation_errors", np.square, "Take their square roots"),
+        (2, "prior_cov", lambda x: x * (1.281552 / 0.841621) ** 2, "20% in one tail"),
+        (2, "chance_above_claim", lambda x: 100 * x, "a percentage"),
+        (2, "extra_loss_std", np.square, "Take its square root"),
+    ],
+)
+def test_a_usual_slip_about_the_star_or_the_battery_is_named(number, name, slip, message):
+    drawn = editions(ASSIGNMENTS[number - 1])
+    problem, solution = next(pair for pair in drawn if pair[0].values.get("stated", 80) == 80)
+    v = run(solution, problem)
+    ((_, told),) = failures(v | {name: slip(v[name])}, problem)
+    assert message in told
+
+
 def halves(x):
     return x / 2, x.sum()
 

@@ -85,8 +85,9 @@ that drift with the feature $d(t) = (t / <<scale>>)^2$.
 that drift with the feature $d(t) = e^{-t / <<scale>>}$.
 #: endif
 
-Write `features`, which returns the design matrix. Its columns are, in order: 1, $d(t)$, the cosine
-and the sine of harmonic 1, the cosine and the sine of harmonic 2, and so on.
+Write `features`, which takes a NumPy array of times, and returns the design matrix as a NumPy
+array. Its columns are, in order: 1, $d(t)$, the cosine and the sine of harmonic 1, the cosine and
+the sine of harmonic 2, and so on.
 """
 
 
@@ -315,7 +316,8 @@ penalties $\lambda = <<penalties>>$.
 - `validation_errors`: the root mean squared error on the validation set for each, in that order.
 - `best_penalty`: the penalty that you would choose.
 - `prior_std`: suppose that the noise has the standard deviation $<<noise>>$. Your chosen fit is
-  then the MAP estimate under a Gaussian prior on each weight. What is its standard deviation?
+  then the MAP estimate under a Gaussian prior on each weight. What is that prior's standard
+  deviation?
 """
 
 # %%

@@ -54,7 +54,13 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
             "Start from the sum of the squared residuals.",
             {f"You divided by {wrong}, which gives the other estimate.": error / wrong},
         ),
-        *answer("hand_ridge_slope", slope, 4, "Centre x and y, so that the intercept is spared."),
+        *answer(
+            "hand_ridge_slope",
+            slope,
+            4,
+            "Centre x and y, so that the intercept is spared. Then add the penalty to the sum of "
+            "the squares of x.",
+        ),
     ]
 
 
@@ -108,22 +114,59 @@ def _light_curve(rng: np.random.Generator, values: Values) -> tuple[Table, list[
     skies = rng.uniform(0, 10, 120).round(1)
     ramp = np.arange(folds * 2.0)
     design, validate, weigh = functions(features, cross_validate, weighted_fit)
+    # A list of rows passes the public example, so the tests that take columns must accept it too.
+    columns = Function(features, "np.asarray(features(t, n_harmonics))")
+    average = "mean of the absolute values" if absolute else "root mean square"
     questions = [
         design.example([0.0, 1.0], 1)
-        + design.trial(3, "Check the first two columns.", times, 2, part=":, :2")
-        + design.trial(3, "Check the period, and put the cosine first.", times, 1, part=":, 2:")
+        + columns.trial(3, "Check the first two columns.", times, 2, part=":, :2")
+        + columns.trial(3, "Check the period, and put the cosine first.", times, 1, part=":, 2:")
         + design.trial(4, "Each harmonic's cosine is followed by its own sine.", times, 4),
         validate.example(np.ones((len(ramp), 1)), ramp**2)
         + validate.trial(6, "Check which rows each fold holds.", small[0][:, :1], small[1])
-        + validate.trial(6, "Pool the misses of all the folds, and then average.", *small),
-        answer("cv_errors", errors, 8, "Use 1 to 8 harmonics, and keep the rows in their order.")
-        + choice("best_harmonics", best, range(1, 9), 4, "It has the lowest error on held rows."),
+        + validate.trial(6, f"Pool the misses of all the folds, and take the {average}.", *small),
+        answer(
+            "cv_errors",
+            errors,
+            8,
+            "This rests on questions 2 and 3. Use 1 to 8 harmonics, and do not shuffle the rows.",
+        )
+        + choice(
+            "best_harmonics",
+            best,
+            range(1, 9),
+            4,
+            "It has the lowest error. np.argmin counts from 0, and the harmonics count from 1.",
+        ),
         weigh.example([[1.0], [1.0], [1.0]], [1.0, 2.0, 6.0], [0.0, 2.0, 8.0], 1.0)
         + weigh.trial(8, "Divide each row by its g, not by g squared.", *small, skies, 0.8, part=0)
-        + weigh.trial(6, "Rescale the residuals too, and divide by N.", *small, skies, 1.3, part=1),
-        answer("log_likelihoods", scores, 7, "Keep every term, including each -log(sigma_i).")
+        + weigh.trial(
+            6,
+            "a is the root mean square of the residuals, each divided by its g.",
+            *small,
+            skies,
+            1.3,
+            part=1,
+        ),
+        answer(
+            "log_likelihoods",
+            scores,
+            7,
+            "This rests on questions 2 and 5. Keep every term, including each -log(sigma_i).",
+            {
+                "You left out the constant, which is -log(2 pi) / 2 for each reading.": np.add(
+                    scores, len(y) * np.log(2 * np.pi) / 2
+                )
+            },
+        )
         + choice("best_power", powers[law], powers, 3, "It has the highest log-likelihood.")
-        + answer("drift_error", standard_error, 6, "Divide row i by the whole of sigma_i = a g_i."),
+        + answer(
+            "drift_error",
+            standard_error,
+            6,
+            "This rests on questions 2 and 5. Divide row i by the whole of sigma_i = a g_i.",
+            {"That is the weight's variance. Take its square root.": standard_error**2},
+        ),
     ]
     return {"time": t, "brightness": y, "sky": sky}, questions
 
@@ -154,9 +197,26 @@ def _neighbours(rng: np.random.Generator, values: Values) -> tuple[Table, list[l
     ridge = Function(ridge_predict)
     questions = [
         ridge.example([[1.0], [3.0]], [2.0, 8.0], [[2.0], [5.0]], 2.0)
-        + ridge.trial(6, "Under a huge penalty, the weights are the prior's mean.", *trial, 1e8)
-        + ridge.trial(6, "Standardise the new rows as you did the training rows.", *trial, 7.0),
-        answer("validation_errors", errors, 6, f"Fit to the first {rows} rows alone.")
+        + ridge.trial(
+            6,
+            "Under a huge penalty, the weights are the prior's mean. Standardise the new rows "
+            "as you did the training rows.",
+            *trial,
+            1e8,
+        )
+        + ridge.trial(
+            6,
+            "In terms of v, the targets are what the prior's mean leaves unexplained.",
+            *trial,
+            7.0,
+        ),
+        answer(
+            "validation_errors",
+            errors,
+            6,
+            f"This rests on question 7. Fit to the first {rows} rows alone.",
+            {"Those are the mean squared errors. Take their square roots.": errors**2},
+        )
         + choice("best_penalty", penalties[best], penalties, 2, "It has the lowest error.")
         + answer(
             "prior_std",

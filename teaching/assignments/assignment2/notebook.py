@@ -182,15 +182,16 @@ r"""
 
 ### Question 5. Two kinds of uncertainty
 
-Write `predict`. For each planned test, it returns the predictive mean, the standard deviation of
+Write `predict`, which takes a Gaussian belief about the weights, and the cycles and repeats of some
+planned tests. For each test, it returns the predictive mean, the standard deviation of
 the true loss $f(n)$, and the standard deviation of the average that the technician would write
-down. The cell after the check draws your predictions, once questions 4 and 5 are done.
+down. The code after the check draws your predictions, once questions 4 and 5 are done.
 """
 
 
 # %%
 def predict(mean, cov, cycles, repeats):
-    """Three arrays, each as long as cycles: (mean, epistemic_std, total_std)."""
+    """Three arrays, each as long as cycles: (predictive_mean, epistemic_std, total_std)."""
     Phi = features(cycles)
     epistemic_variance = np.sum(Phi @ cov * Phi, axis=1)
     total_variance = epistemic_variance + noise_variance(repeats)
@@ -253,8 +254,8 @@ A customer buys a battery that has done <<start>> cycles, and will use it until 
 <<stop>>. The extra loss in that time is $f(<<stop>>) - f(<<start>>)$. Find its posterior mean,
 `extra_loss_mean`, and its posterior standard deviation, `extra_loss_std`.
 
-Compare your standard deviation with that of $f(<<stop>>)$ alone. How can a difference between two
-uncertain numbers be so well known?
+Compare your standard deviation with that of $f(<<stop>>)$ alone. How can the difference be better
+known, when it has a second uncertain number in it?
 """
 
 # %%
@@ -278,6 +279,7 @@ r"""
 
 A dealer sends six cells, A to F, and one of them is suspected of being a different kind. Each is
 tested at the same five numbers of cycles, and every test averages **<<later_repeats>> repeats**.
+The meter and the room add noise as in question 3.
 """
 
 # %%
@@ -288,7 +290,7 @@ print(later_loss)
 
 # %% [markdown]
 r"""
-Sum up each cell by the plain average of its five tests. Under the posterior of question 4, that
+Summarise each cell by the plain average of its five tests. Under the posterior of question 4, that
 average has a Gaussian predictive distribution. Take care over its variance, because the five
 predictions share the same weights.
 

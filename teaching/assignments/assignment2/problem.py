@@ -23,6 +23,8 @@ from teaching.assignments.cases import (
 )
 
 CELLS = "ABCDEF"
+EARLIER = "This rests on the prior of question 2 and on your update, so check those first."
+AVERAGING = "Repeats divide the meter's variance, but not the room's."
 
 
 def draw(rng: np.random.Generator) -> Problem:
@@ -60,6 +62,7 @@ def draw(rng: np.random.Generator) -> Problem:
     correlations = np.array([[1, 0, 0], [0, 1, rho], [0, rho, 1]])
     stds = widths / stats.norm.ppf(0.5 + stated / 200)
     prior_cov = correlations * np.outer(stds, stds)
+    one_tail = widths[0] / stats.norm.ppf(stated / 100) / stds[0]
     values.update(prior_sum=round(prior_mean.sum() + prior_cov.sum(), 3))
 
     truth = prior_mean + linalg.cholesky(prior_cov, lower=True) @ rng.normal(size=3)
@@ -111,45 +114,78 @@ def draw(rng: np.random.Generator) -> Problem:
             "prior_cov",
             prior_cov,
             6,
-            "A covariance is the correlation times both standard deviations.",
+            "Find each standard deviation with normal.inv_cdf, unrounded. A covariance is the "
+            "correlation times both standard deviations.",
             {
                 "You took half of each interval as one standard deviation.": prior_cov
-                * np.outer(widths / stds, widths / stds)
+                * np.outer(widths / stds, widths / stds),
+                f"You put the other {100 - stated}% in one tail, not two.": prior_cov * one_tail**2,
             },
         ),
         learn.example(*unit, [500], [4.0], [2])
         + learn.trial(
-            8, "The prior's mean counts by the prior's precision.", *belief, *rows, part=0
+            8,
+            f"{AVERAGING} The prior's mean counts by the prior's precision.",
+            *belief,
+            *rows,
+            part=0,
         )
-        + learn.trial(8, "Precisions add. Return the inverse of the sum.", *belief, *rows, part=1),
-        answer("posterior_mean", mean, 4, "Update the prior of question 2 by all 18 tests.")
-        + answer("wear_interval", wear.interval(level / 100), 4, "Leave equal tails on each side.")
+        + learn.trial(
+            8, f"{AVERAGING} Precisions add. Return the inverse of the sum.", *belief, *rows, part=1
+        ),
+        answer("posterior_mean", mean, 4, f"{EARLIER} Use all 18 tests.")
+        + answer(
+            "wear_interval",
+            wear.interval(level / 100),
+            4,
+            f"{EARLIER} Leave equal tails on each side.",
+        )
         + answer(
             "chance_above_claim",
             wear.sf(claim),
             4,
-            "Standardise the claim by the posterior mean and standard deviation of w_2.",
-            {"That is the probability of lying below the claim.": wear.cdf(claim)},
+            f"{EARLIER} Standardise the claim by w_2's posterior mean and standard deviation.",
+            {
+                "That is the probability of lying below the claim.": wear.cdf(claim),
+                "That is a percentage. Give a number between 0 and 1.": 100 * wear.sf(claim),
+            },
         ),
         forecast.example(*unit, [500], [2])
         + forecast.trial(3, "The mean is the features times the weights.", *belief, *new, part=0)
         + forecast.trial(5, "Use the whole covariance, and no noise.", *belief, *new, part=1)
-        + forecast.trial(4, "Add variances, and then take the root.", *belief, *new, part=2),
-        answer("warranty", warranty, 8, "The true loss has no noise, and only one tail counts.")
-        + answer("plug_in_warranty", plug_in, 4, "Compare the predictive mean with the limit."),
-        answer("extra_loss_mean", change @ ends @ mean, 4, "Subtract the earlier from the later.")
+        + forecast.trial(
+            4, f"{AVERAGING} Add variances, and then take the root.", *belief, *new, part=2
+        ),
+        answer(
+            "warranty",
+            warranty,
+            8,
+            f"{EARLIER} The true loss has no noise, and only one tail counts.",
+        )
+        + answer(
+            "plug_in_warranty", plug_in, 4, f"{EARLIER} Compare the predictive mean with the limit."
+        ),
+        answer(
+            "extra_loss_mean",
+            change @ ends @ mean,
+            4,
+            f"{EARLIER} Subtract the earlier from the later.",
+        )
         + answer(
             "extra_loss_std",
             np.sqrt(change @ joint @ change),
             8,
-            "The difference is itself a fixed vector times the weights.",
-            {"You treated the two predictions as independent.": np.sqrt(np.trace(joint))},
+            f"{EARLIER} The difference is itself a fixed vector times the weights.",
+            {
+                "You treated the two predictions as independent.": np.sqrt(np.trace(joint)),
+                "That is the variance. Take its square root.": change @ joint @ change,
+            },
         ),
         answer(
             "surprises",
             scores,
             9,
-            "The average's variance has a part from the weights and a part from the noise.",
+            f"{EARLIER} Both the weights and the noise add to the average's variance.",
             {
                 "The five predictions are not independent.": misses
                 * 5
