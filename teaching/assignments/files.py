@@ -69,7 +69,7 @@ def otter_tests(problem: Problem, hidden: bool) -> Files:
                 points=case.points,
                 hidden=case.points > 0,
                 index=index,
-                passed=FORM_ONLY if case.expected is None else None,
+                passed=FORM_ONLY if case.expected is None and not hidden else None,
             )
         files[f"tests/q{number}.py"] = text.encode()
     return files

@@ -4,7 +4,9 @@ import argparse
 import csv
 import io
 import json
+import re
 import tempfile
+import textwrap
 import threading
 import zipfile
 from contextlib import redirect_stdout, suppress
@@ -52,7 +54,8 @@ def mark(submission: Path, autograder: Path, seconds: float = SECONDS) -> Result
     questions = _questions(about)
     if not set(questions) <= set(results.test_files):
         return Result([*notes, "Not marked. Its code kept the tests from running."])
-    return Result(notes, [results.get_score(name) for name in questions], results.summary())
+    feedback = "\n\n".join(_feedback(results.get_result(name)) for name in questions)
+    return Result(notes, [results.get_score(name) for name in questions], feedback)
 
 
 def mark_folder(autograder: Path, submissions: Path, output: Path, seconds: float) -> None:
@@ -125,6 +128,21 @@ def _run(notebook: nbformat.NotebookNode, autograder: Path, seconds: float) -> A
         finally:
             finished.set()
             timer.join()
+
+
+def _feedback(question: Any) -> str:
+    """A question's marks, and why each test failed, without the lines of otter's traceback."""
+    lines = [f"Question {question.name[1:]}: {question.score:g} of {question.possible:g} marks"]
+    failed = [result for result in question.test_case_results if not result.passed]
+    reasons = [
+        re.sub(r"(?s)^.*?CASES\[\d+\]\)\n(AssertionError: )?", "", r.message) for r in failed
+    ]
+    for result, reason in zip(failed, reasons, strict=True):
+        if points := result.test_case.points:
+            lines.append(textwrap.indent(f"{points:g} marks lost: {reason}", "  "))
+        elif reasons.count(reason) == 1:
+            lines.append(textwrap.indent(f"The check in your notebook fails: {reason}", "  "))
+    return "\n".join(lines)
 
 
 def _questions(about: dict[str, Any]) -> list[str]:

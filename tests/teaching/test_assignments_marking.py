@@ -110,7 +110,10 @@ def test_every_submission_gets_a_row_and_none_stops_the_rest(tmp_path, marker):
     assert (partial["q1"], partial["q2"], partial["total"]) == ("12", "0", "12")
     assert "does not end in .ipynb" in partial["notes"] and "ZeroDivisionError" in partial["notes"]
     feedback = tmp_path / "marks-feedback" / "b Zoë.ipynb.txt.txt"
-    assert "features has no value yet" in feedback.read_text(encoding="utf-8")
+    assert (
+        "Question 1: 12 of 12 marks\n\nQuestion 2: 0 of 10 marks\n"
+        "  3 marks lost: features has no value yet"
+    ) in feedback.read_text(encoding="utf-8")
     causes = {
         "'=g.ipynb": "is empty",
         "a crash.ipynb": "crashed Python",
