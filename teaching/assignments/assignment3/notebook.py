@@ -204,8 +204,12 @@ which returns the derivatives of the log marginal likelihood with respect to $\l
 $\log \ell$ and $\log \sigma$, in that order.
 
 Use the formula of chapter 9, for which you need the derivative of $\Sigma_y$ in each of the three.
-Check your result by nudging each logarithm up and down by $10^{-5}$. Then look at the gradient at
-your winner: which way would each hyper-parameter move?
+The chapter's mean is zero, so put $y - m(x)$ in the place of its $y$. For the length scale, use the
+chain rule: first find the derivative of $r$ with respect to $\log \ell$.
+
+To check a derivative, nudge that logarithm up and down by $10^{-5}$, and divide the difference
+between the two values of `log_evidence` by $2 \times 10^{-5}$. Then look at the gradient at your
+winner: which way would each hyper-parameter move?
 """
 
 
@@ -238,23 +242,29 @@ r"""
 $a a^\top - \Sigma_y^{-1}$ times those of the derivative of $\Sigma_y$. A term that is proportional
 to $\sigma_f^2$ or $\sigma^2$ has twice itself as its derivative in the logarithm. The constant term
 depends on neither. Since $r$ is proportional to $1 / \ell$, the derivative in $\log \ell$ is $-r$
-times the derivative in $r$.
+times the derivative in $r$. A climb from the winner would raise each hyper-parameter whose slope
+is positive, and lower each one whose slope is negative.
 """
 
 # %% [markdown]
 r"""
 ## Using the model
 
-In the next two questions, use the setting that the team has published, whatever you found above:
+In the next two questions, keep the mean function and the kernel. But use the setting that the team
+has published, whatever you found above:
 $\sigma_f = <<used[0]>>$, $\ell = <<used[1]>>$ and $\sigma = <<used[2]>>$.
 
 ### Question 7. The ice beneath the crevasses
 
 The volume of ice in a stretch is proportional to its average thickness. Take that to be the average
-of $f$ at the 41 points `np.linspace(<<start>>, <<stop>>, 41)`. Find its posterior mean,
-`average_mean`, and its posterior standard deviation, `average_std`.
+of $f$ at the 41 points `np.linspace(<<start>>, <<stop>>, 41)`. Given the survey, find this
+average's posterior mean, `average_mean`, and its posterior standard deviation, `average_std`.
 
-Would the standard deviation fall if you used 4,100 points? Try it with a few hundred.
+*Hint.* The 41 values are not independent. For two values, the variance of the sum is the sum of
+all four entries of their covariance matrix.
+
+Would the standard deviation fall if you used 4,100 points? Try it with a few hundred, under other
+names, so that your two answers stay as they are.
 """
 
 # %%
@@ -319,10 +329,11 @@ $$k(x, x') = <<melt_amplitude>>^2 \exp\left(-\sum_{d=1}^4 \frac{(x_d - x'_d)^2}{
 \qquad \ell = (<<melt_lengths>>).$$
 
 Automatic relevance determination switches an input off by sending its length scale to infinity. Do
-that to each input in turn, and leave everything else as it is.
+that to each input in turn, and leave everything else as it is. NumPy writes infinity as `np.inf`,
+and dividing a number by it gives 0.
 
-- `evidence_changes`: for each input, the log marginal likelihood with that input switched off,
-  minus the log marginal likelihood with all four on.
+- `evidence_changes`: for each input, in the order above, the log marginal likelihood with that
+  input switched off, minus the log marginal likelihood with all four on.
 - `useless_input`: the name of the input that the model is better without.
 """
 

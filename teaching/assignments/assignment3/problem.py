@@ -42,8 +42,14 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
     joint += np.diag([0, noise, noise])
     precision = np.linalg.inv(joint)
     variance = 1 / precision[0, 0]
+    evidence = stats.multivariate_normal(cov=joint[1:, 1:]).logpdf(y)
     return [
-        *answer("hand_mean", -variance * precision[0, 1:] @ y, 3, "Add the noise to K's diagonal."),
+        *answer(
+            "hand_mean",
+            -variance * precision[0, 1:] @ y,
+            3,
+            "Add the noise's variance to K's diagonal, and keep four significant figures.",
+        ),
         *answer(
             "hand_variance",
             variance,
@@ -53,9 +59,10 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
         ),
         *answer(
             "hand_log_evidence",
-            stats.multivariate_normal(cov=joint[1:, 1:]).logpdf(y),
+            evidence,
             4,
             "Add the data-fit term, the complexity term and the constant.",
+            {"You left out the constant.": evidence + np.log(2 * np.pi)},
         ),
     ]
 
@@ -109,11 +116,13 @@ def _survey(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table],
 
     used = tuple(round(setting * rng.uniform(0.85, 1.15), 2) for setting in truth)
     y_again[rng.integers(3, 46)] += pick(rng, -1, 1) * round(rng.uniform(7, 9) * truth[2])
-    scores = np.empty(49)
+    misses, variances = np.empty(49), np.empty(49)
     for i in range(49):
         others = np.arange(49) != i
         mean, cov = posterior(again[others], y_again[others], again[[i]], *used)
-        scores[i] = (y_again[i] - mean[0]) / np.sqrt(cov[0, 0] + used[2] ** 2)
+        misses[i], variances[i] = y_again[i] - mean[0], cov[0, 0]
+    scores = misses / np.sqrt(variances + used[2] ** 2)
+    noiseless = misses / np.sqrt(variances)
     wrong = clear_winner(np.abs(scores), 0.7)
     require(0 < wrong < 48 and (scores[[wrong - 1, wrong + 1]] * scores[wrong] < 0).all())
 
@@ -139,14 +148,40 @@ def _survey(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table],
         + condition.trial(7, "This is the covariance of f alone.", *rows, new, *setting, part=1),
         score.example(*tiny, 10.0, 2.0, 3.0)
         + score.trial(4, "Subtract m(x), and keep the constant.", x[:1], y[:1], *setting)
-        + score.trial(6, "The determinant is that of K plus the noise.", *rows, *setting),
-        answer("best_setting", settings[best], 6, "The order is amplitude, length, noise.")
-        + answer("best_log_evidence", evidences[best], 4, "Use all 45 soundings."),
+        + score.trial(
+            6,
+            "Both terms use K plus the noise, and the data-fit term uses y - m(x).",
+            *rows,
+            *setting,
+        ),
+        answer(
+            "best_setting",
+            settings[best],
+            6,
+            "The order is amplitude, length, noise. This needs a right log_evidence.",
+        )
+        + answer(
+            "best_log_evidence",
+            evidences[best],
+            4,
+            "Use all 45 soundings. This needs a right log_evidence.",
+        ),
         slope.example(*tiny, 10.0, 2.0, 3.0)
-        + slope.trial(4, "The offset does not grow with the amplitude.", *rows, *setting, part=0)
+        + slope.trial(
+            4,
+            "Differentiate in the log of the amplitude. The kernel's constant term has no slope.",
+            *rows,
+            *setting,
+            part=0,
+        )
         + slope.trial(4, "Differentiate in the log of the length.", *rows, *setting, part=1)
         + slope.trial(4, "The noise's variance is the square of `noise`.", *rows, *setting, part=2),
-        answer("average_mean", mean.mean(), 4, "Average the posterior mean over the 41 points.")
+        answer(
+            "average_mean",
+            mean.mean(),
+            4,
+            "Average the posterior mean, m(x) included, under the published setting.",
+        )
         + answer(
             "average_std",
             np.sqrt(cov.mean()),
@@ -155,10 +190,22 @@ def _survey(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table],
             {
                 "You treated the 41 values as independent.": np.sqrt(np.trace(cov)) / 41,
                 "You averaged the standard deviations.": np.sqrt(np.diag(cov)).mean(),
+                "That is the variance. Take its square root.": cov.mean(),
             },
         ),
-        answer("loo_scores", scores, 9, "The held-out sounding has noise too.")
-        + choice("wrong_row", wrong, range(49), 3, "Take the largest score, of either sign."),
+        answer(
+            "loo_scores",
+            scores,
+            9,
+            "Use the published setting and m(x), and leave out one sounding at a time.",
+            {
+                "You left out the noise of the sounding that is predicted.": noiseless,
+                "The signs are reversed. Subtract the prediction from the sounding.": -scores,
+            },
+        )
+        + choice(
+            "wrong_row", wrong, range(49), 3, "Take the score furthest from 0, and count from 0."
+        ),
     ]
     tables = {"survey": {"km": x, "metres": y}, "second": {"km": again, "metres": y_again}}
     return tables, questions
@@ -184,6 +231,12 @@ def _melt(rng: np.random.Generator, values: Values) -> tuple[Table, list[Case]]:
     useless = clear_winner(gains, 5)
     require(gains[useless] > 2 and np.sort(gains)[-2] < -2)
     return {**dict(zip(WEATHER, X.T, strict=True)), "melt": y}, [
-        *answer("evidence_changes", gains, 9, "Subtract the log evidence of the full model."),
+        *answer(
+            "evidence_changes",
+            gains,
+            9,
+            "Switch off one input at a time, with the other three on, and keep the noise.",
+            {"The signs are reversed. Subtract the value with all four inputs on.": -gains},
+        ),
         *choice("useless_input", WEATHER[useless], WEATHER, 3, "Dropping it raises the evidence."),
     ]

@@ -75,9 +75,13 @@ plt.show()
 r"""
 ### Question 2. The energy
 
-So that no proposal can be negative, we work with $u_0 = \log A$ and $u_1 = \log k$. Write `energy`,
-which returns minus the logarithm of the likelihood times the prior density **of $u$**. That density
-needs a Jacobian adjustment for each parameter.
+So that no proposal can make $A$ or $k$ negative, we work with $u_0 = \log A$ and $u_1 = \log k$.
+Write `energy`, which returns
+
+$$E(u) = -\log p(y \mid u) - \log p(u).$$
+
+Here $p(u)$ is the prior density **of $u$**, and not of $A$ and $k$. It needs a Jacobian adjustment
+for each parameter.
 
 You may drop any terms that do not depend on $u$, because only differences of energies are tested.
 When `t` and `y` are empty, your function should give the energy of the prior alone.
@@ -120,7 +124,10 @@ step sizes are $h_0 = <<steps[0]>>$ and $h_1 = <<steps[1]>>$. In sweep `s`, take
 1. Propose to add $h_j$ times `normals[s, j]` to $u_j$, leaving the other parameter as it now is.
 2. Accept if `uniforms[s, j]` is less than $\exp(E_{\text{current}} - E_{\text{proposed}})$.
 
-Record $u$ once at the end of each sweep. Do not record the start.
+Record $u$ once at the end of each sweep, even if both moves were rejected. Do not record the start.
+
+*Hint.* Begin with `u = np.array(start, dtype=float)`, and make each proposal from `u.copy()`.
+Changing an array in place also changes every list to which you have appended it.
 """
 
 
@@ -149,10 +156,12 @@ r"""
 The drug stops working when $f(t)$ falls to $<<floor>>$. Solve for that time in terms of $A$ and
 $k$. Then run at least 20,000 sweeps from $u = (<<start>>)$, with random numbers of your own, and
 drop the first 1,000. You can turn `energy` into a function of $u$ alone with
-`lambda u: energy(u, hours, concentration)`.
+`lambda u: energy(u, hours, concentration)`. Question 7 needs the data in `hours` again, so give
+your own times another name.
 
 - `mean_hours`: the posterior mean of that time.
-- `quantile_hours`: the time below which **<<level>>%** of its posterior lies.
+- `quantile_hours`: the time below which **<<level>>%** of its posterior lies. In other words,
+  there is a chance of <<level>>% that the drug has stopped working by then.
 
 The marking allows for the Monte Carlo error of such a run.
 """
@@ -210,7 +219,8 @@ in half exposes them. Write `split_r_hat`, which does this:
 2. It cuts what is left of each chain into a first and a second half, of $S$ draws each, and treats
    the halves as separate chains. You may assume that the length is even.
 3. It returns $\hat{R} = \sqrt{\left(\frac{S - 1}{S} W + V\right) / W}$. Here $W$ is the average of
-   the halves' variances, and $V$ is the variance of their means. Use `ddof=1` for both.
+   the halves' variances, and $V$ is the variance of their means. For both kinds of variance, divide
+   by one less than the number of values, as `np.var` does when you pass it `ddof=1`.
 """
 
 
@@ -268,9 +278,10 @@ with the means $m_j$ and the standard deviations $s_j$. Its ELBO is the expectat
 $q$, plus the entropy of $q$. The entropy is $\log s_0 + \log s_1$ plus a constant, and again you
 may drop constants.
 
-Write `elbo`. Estimate the expectation by an average over the draws $u = m + s \odot z$, one for
-each row $z$ of `normals`. Then score these four candidates on the patient's data, using the 400
-rows of `shared_normals` for all of them.
+Write `elbo`. Each row $z$ of `normals` holds two standard normal numbers, and gives one draw from
+$q$, with $u_j = m_j + s_j z_j$. Estimate the expectation by the average of $-E(u)$ over those
+draws. Then score these four candidates on the patient's data, using the 400 rows of
+`shared_normals` for all of them.
 
 | Candidate | $m$ | $s$ |
 |---|---|---|
@@ -279,7 +290,8 @@ rows of `shared_normals` for all of them.
 #: endfor
 
 - `elbo_gaps`: the highest of the four ELBOs minus each one's own, in the table's order.
-- `best_q`: the number of the candidate that is closest to the posterior in KL divergence.
+- `best_q`: the number of the candidate whose $\mathrm{KL}(q \,\Vert\, p)$ is lowest, where $p$ is
+  the posterior.
 
 One candidate has the posterior's true means and standard deviations. Compare with your draws from
 question 4 to find it. Does it win?
@@ -317,7 +329,7 @@ r"""
 
 For another patient, the posterior $p$ of $u$ is Gaussian, with the standard deviations
 $(<<other_stds>>)$ and the correlation $<<other_rho>>$. Let $q$ be the best mean-field approximation
-to it. This question can be done by hand.
+to it, which is the one with the highest ELBO. This question can be done by hand.
 
 - `mean_field_stds`: the two standard deviations of $q$.
 - `mean_field_kl`: the divergence $\mathrm{KL}(q \,\Vert\, p)$.

@@ -6,8 +6,9 @@ The expected answers use SciPy's densities, and the posterior is summed on a gri
 from typing import Any
 
 import numpy as np
-from scipy import signal, special, stats
+from scipy import special, stats
 
+from teaching.assignments.assignment4.runs import draw_runs
 from teaching.assignments.cases import (
     Array,
     Case,
@@ -24,13 +25,11 @@ from teaching.assignments.cases import (
 Values = dict[str, Any]
 Table = dict[str, Array]
 
-RUNS = "ABCD"
-
 
 def draw(rng: np.random.Generator) -> Problem:
     values: Values = {}
     by_hand, mean_field = _by_hand(rng, values), _mean_field(rng, values)
-    chains, diagnosis = _chains(rng, values)
+    chains, diagnosis = draw_runs(rng, values)
     tables, (*sampling, bound) = _patient(rng, values)
     questions = [by_hand, *sampling, *diagnosis, bound, mean_field]
     return Problem(values, tables | {"runs": chains}, questions)
@@ -44,7 +43,12 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
     moves = np.minimum(1, heights[[0, 2]] / heights[1]) / 2
     effective = draws / (1 + 2 * np.sum(rho ** np.arange(1, 500)))
     return [
-        *answer("hand_moves", [moves[0], 1 - moves.sum(), moves[1]], 5, "A rejection stays at b."),
+        *answer(
+            "hand_moves",
+            [moves[0], 1 - moves.sum(), moves[1]],
+            5,
+            "A move must be proposed and then accepted. After a rejection, the next draw is b.",
+        ),
         *answer(
             "hand_error",
             std / np.sqrt(effective),
@@ -138,14 +142,49 @@ def _patient(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table]
         + difference.trial(6, "This test has no data. Check the Jacobians.", u, v, none, none)
         + difference.trial(6, "Check the curve, and square the noise level.", u, v, t, y),
         sampler.example(400.0, [0.0, 0.0], [[0.1, 0.1], [9.0, -0.2]], [[0.1, 0.1], [0.5, 0.5]])
-        + sampler.trial(4, "Every move is accepted here. Check the step sizes.", 0.0, *moves)
-        + sampler.trial(10, "Compare each move with the latest energy, in order.", 100.0, *moves),
-        answer("mean_hours", mean_hours, 6, "Average the draws' times.", within=0.25 * spread)
-        + answer("quantile_hours", quantile, 6, "Use the draws' times.", within=0.45 * spread),
+        + sampler.trial(
+            4,
+            "Every move is accepted here. Check the step sizes, and record a copy of u.",
+            0.0,
+            *moves,
+        )
+        + sampler.trial(
+            10,
+            "Take the parameters in the order given, and update the energy after each acceptance.",
+            100.0,
+            *moves,
+        ),
+        answer(
+            "mean_hours",
+            mean_hours,
+            6,
+            "Find the time for each draw, and average. This needs a right energy and sweeps.",
+            within=0.25 * spread,
+        )
+        + answer(
+            "quantile_hours",
+            quantile,
+            6,
+            f"Take np.quantile of the draws' times at {level / 100}.",
+            within=0.45 * spread,
+        ),
         bound.example([2.0, -1.0], [0.1, 0.2], [2.0, -1.0], [0.3, 0.3], [1.0], [9.0], [[1.0, -1.0]])
-        + bound.trial(3, "Average minus the energy.", u, [0.1, 0.2], v, [0.1, 0.2], *rows)
+        + bound.trial(
+            3,
+            "Average minus the energy. This needs a right energy.",
+            u,
+            [0.1, 0.2],
+            v,
+            [0.1, 0.2],
+            *rows,
+        )
         + bound.trial(4, "Check the entropy.", u, [0.01, 0.02], u, [0.04, 0.03], *rows)
-        + answer("elbo_gaps", bounds.max() - bounds, 5, "Subtract each ELBO from the highest.")
+        + answer(
+            "elbo_gaps",
+            bounds.max() - bounds,
+            5,
+            "Subtract each ELBO from the highest. This needs a right elbo, and shared_normals.",
+        )
         + choice("best_q", best + 1, range(1, 5), 2, "It has the highest ELBO. Count from 1."),
     ]
     tables = {
@@ -153,54 +192,6 @@ def _patient(rng: np.random.Generator, values: Values) -> tuple[dict[str, Table]
         "normals": {"z0": normals[:, 0], "z1": normals[:, 1]},
     }
     return tables, questions
-
-
-def _chains(rng: np.random.Generator, values: Values) -> tuple[Table, list[list[Case]]]:
-    warm_up = 20 * between(rng, 5, 15)
-    values.update(warm_up=warm_up)
-
-    def split_r_hat(chains: Array) -> float:
-        halves = [half for chain in chains for half in np.split(chain[warm_up:], 2)]
-        # The F statistic of an analysis of variance is S V / W.
-        return np.sqrt(1 + (stats.f_oneway(*halves).statistic - 1) / len(halves[0]))
-
-    def wander(rho: float) -> Array:
-        return signal.lfilter([np.sqrt(1 - rho**2)], [1, -rho], rng.normal(size=(4, 1000)))
-
-    time, stray = np.arange(1000), int(rng.integers(4))
-    starts = np.outer(rng.permutation([-9, -5, 5, 9]), np.exp(-time / 15))
-    runs = {
-        "healthy": wander(0.4),
-        "stray": wander(0.4) + (np.arange(4) == stray)[:, None] * pick(rng, -1, 1) * 2.5,
-        "slow": wander(0.99),
-        "drifting": wander(0.4) + pick(rng, -1, 1) * rng.uniform(2.5, 4) * (time / 1000 - 0.5),
-    }
-    kinds = [str(kind) for kind in rng.permutation(list(runs))]
-    draws = np.array([(2.5 + 0.1 * (runs[kind] + starts)).round(3) for kind in kinds])
-    r_hats = np.array([split_r_hat(run) for run in draws])
-    healthy = kinds.index("healthy")
-    require(r_hats[healthy] < 1.005 and np.delete(r_hats, healthy).min() > 1.05)
-    letter = {kind: RUNS[i] for i, kind in enumerate(kinds)}
-
-    ramp = np.tile(np.arange(warm_up + 4) % 3, (2, 1)) + np.array([[0], [1]])
-    short = rng.normal(size=(3, warm_up + 16)).round(1)
-    r_hat = Function(split_r_hat)
-    questions = [
-        r_hat.example(ramp)
-        + r_hat.trial(4, "Drop the warm-up, and use ddof=1.", short + np.arange(3)[:, None])
-        + r_hat.trial(4, "Cut each chain in half.", short + np.arange(warm_up + 16) / 4),
-        answer("r_hats", r_hats, 5, "Call split_r_hat on each run, warm-up included.")
-        + choice("healthy_run", letter["healthy"], RUNS, 2, "Its R-hat is below 1.01.")
-        + choice("drifting_run", letter["drifting"], RUNS, 3, "Its chains all slope one way.")
-        + choice(
-            "stray_chain",
-            f"{letter['stray']}{stray}",
-            [f"{run}{chain}" for run in RUNS for chain in range(4)],
-            4,
-            "It mixes well, but at a different height from its three companions.",
-        ),
-    ]
-    return {f"{RUNS[i]}{j}": draws[i, j] for i in range(4) for j in range(4)}, questions
 
 
 def _mean_field(rng: np.random.Generator, values: Values) -> list[Case]:
@@ -211,16 +202,34 @@ def _mean_field(rng: np.random.Generator, values: Values) -> list[Case]:
     variances, v = 1 / np.diag(np.linalg.inv(cov)), np.array([1, sign])
     exact, q = stats.multivariate_normal(cov=cov), stats.multivariate_normal(cov=np.diag(variances))
     gap = exact.entropy() - q.entropy()  # the trace in the divergence is 2, and cancels
+    ratio = np.sqrt(variances.sum() / (v @ cov @ v))
     return [
         *answer(
             "mean_field_stds",
             np.sqrt(variances),
             5,
-            "Invert the covariance matrix, and read its diagonal.",
-            {"Those are the marginal standard deviations.": stds},
+            "Each variance is one over a diagonal entry of the precision matrix.",
+            {
+                "Those are the marginal standard deviations.": stds,
+                "Those are the variances. Take their square roots.": variances,
+            },
         ),
-        *answer("mean_field_kl", gap, 5, "Take the divergence KL(q || p), in nats."),
         *answer(
-            "std_ratio", np.sqrt(variances.sum() / (v @ cov @ v)), 6, "Only p has a covariance."
+            "mean_field_kl",
+            gap,
+            5,
+            "Use chapter 13's formula for two Gaussians, whose means are equal here.",
+        ),
+        *answer(
+            "std_ratio",
+            ratio,
+            6,
+            "Write the logarithm in terms of u. Under q, its two parts are independent.",
+            {
+                "Under p, the variance also includes twice the covariance.": np.sqrt(
+                    variances.sum() / np.trace(cov)
+                ),
+                "That is the ratio of the variances. Take its square root.": ratio**2,
+            },
         ),
     ]
