@@ -186,15 +186,17 @@ $s_j = \log(1 + e^{r_j})$.
 #: else
 $s_j = e^{r_j}$.
 #: endif
-The engineers want a slightly cold posterior, so they give the KL term the weight $<<kl_weight>>$.
-For a minibatch of $B$ rows out of $N$, and one draw $\epsilon$, the estimate of their objective is
+The engineers want a cold posterior, as in chapter 17, so they multiply the KL term by
+$<<kl_weight>>$. For a minibatch of $B$ rows out of $N$, and one draw $\epsilon$, the estimate of
+their objective is
 
 $$\hat{\mathcal{L}} = \frac{N}{B} \sum_{i \in \mathcal{B}} L_i(m + s \odot \epsilon)
 - <<kl_weight>> \; \mathrm{KL}(q \,\Vert\, p(w)).$$
 
-Here $L_i$ is row $i$'s log-likelihood, and $p(w)$ is the prior of question 3, in which the weights
-have different precisions. Use the closed form of the KL term. Write `elbo_gradient`, which returns
-the gradients of $\hat{\mathcal{L}}$ with respect to $m$ and to $r$.
+Here $L_i$ is row $i$'s log-likelihood, and $p(w)$ is the prior of question 3, for whatever $J$ the
+network has. So each weight has its own precision $\alpha_j$, in place of the one $\alpha$ of
+chapter 18. Use the closed form of the KL term. Write `elbo_gradient`, which returns the gradients
+of $\hat{\mathcal{L}}$ with respect to $m$ and to $r$.
 """
 
 
@@ -230,12 +232,13 @@ $r_j$.
 r"""
 ### Question 6. The Monte Carlo predictive
 
-Given $S$ draws of the weights, the predictive distribution is the average of $S$ bells of noise,
-one centred on each network's output. Write `predictive`, which returns three things for each row:
-that distribution's mean, its standard deviation, and the logarithm of its density at the target.
-When you take a variance over the draws, divide by $S$.
+Given $S$ draws of the weights, the predictive distribution is the average of $S$ Gaussians. Each is
+centred on one network's output, and has the noise's standard deviation $\sigma$. Write
+`predictive`, which returns three things for each row: that distribution's mean, its standard
+deviation, and the logarithm of its density at the target. When you take a variance over the draws,
+divide by $S$.
 
-The log density must stay finite when a target is far from every output, although each bell's
+The log density must stay finite when a target is far from every output, although each Gaussian's
 density is then rounded to zero. *Hint:* look up `np.logaddexp.reduce`.
 """
 
@@ -256,7 +259,8 @@ r"""
 
 The function `train` below climbs your gradient with Adam, for a network with $J = 6$. Its starting
 point and its random numbers come from files, so everyone with a correct gradient reaches the same
-$q$.
+$q$. A wrong gradient makes both answers here wrong too, so see that the checks of questions 2, 4, 5
+and 6 pass before you go on.
 """
 
 # %%

@@ -113,27 +113,31 @@ def draw(rng: np.random.Generator) -> Problem:
     tables["held_out"] = {"speed": x_test, "vibration": y_test}
 
     w, wide = rng.normal(size=10).round(2), rng.normal(size=(5, 16)).round(2)
-    tiny, batch = [1.0, -0.5, 2.0, 0.5], (x[:4], y[:4])
+    # With one unit or one row, the examples would pass a wrong order, or a missing J or B.
+    tiny, pair = [1.0, -1.0, -0.5, 0.2, 2.0, 1.0, 0.5], ([0.5, -1.0], [1.0, 2.0])
+    batch = x[:4], y[:4]
     belief = w / 2, rng.normal(-1.5, 0.3, 10).round(2)
     still = w * np.repeat([1, 1, 0, 0], [3, 3, 3, 1]), np.full(10, -20.0)
     epsilon = rng.normal(size=10).round(2)
     forward, back, bound, average = functions(
         model.network, model.likelihood_gradient, model.elbo_gradient, model.predictive
     )
+    in_m = "Check question 4, the factor N / B, and that the prior of c depends on J."
+    in_r = "Once the gradient in m is right, check the factor epsilon and the slope of s in r."
     questions = [
         by_hand,
-        forward.example(tiny, [0.0, 1.0])
+        forward.example(tiny, pair[0])
         + forward.trial(4, "Check the activation, and the output's bias.", w[:4], x[:5])
         + forward.trial(4, "The order is all a, all b, all c, and then c_0.", wide[0], x[:5]),
         prior,
-        back.example(tiny, [0.0, 1.0], [1.0, 1.0])
+        back.example(tiny, *pair)
         + back.trial(6, "These entries are for c and c_0. Check the sign.", w, *batch, part="6:")
         + back.trial(8, "These entries are for a and b. Check g'.", w, *batch, part=":6"),
-        bound.example(tiny, [-1.0] * 4, [1.0], [1.0], 3, [1.0, 0.0, -1.0, 0.5])
+        bound.example(tiny, [-1.0] * 7, *pair, 6, [1.0, 0.0, -1.0, 0.5, -0.5, 0.0, 1.0])
         + bound.trial(4, "Only the KL term counts here.", *still, *batch, 20, epsilon, part="0][:6")
-        + bound.trial(6, "Scale the minibatch by N / B.", *belief, *batch, 20, epsilon, part=0)
-        + bound.trial(8, "Go through s to reach r.", *belief, *batch, 20, epsilon, part=1),
-        average.example([tiny, [1.0, 0.0, 1.0, 0.0]], [0.0, 1.0], [0.5, 1.0])
+        + bound.trial(6, in_m, *belief, *batch, 20, epsilon, part=0)
+        + bound.trial(8, in_r, *belief, *batch, 20, epsilon, part=1),
+        average.example([tiny, [1.0, 0.5, 0.0, 0.0, 1.0, 1.0, 0.0]], *pair)
         + average.trial(2, "Average the outputs, not the weights.", wide, *batch, part=0)
         + average.trial(4, "Add the noise's variance.", wide, *batch, part=1)
         + average.trial(4, "Take the logarithm of the average density.", wide / 4, *batch, part=2)
@@ -157,7 +161,13 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
     q, p = stats.norm(mean, std), stats.norm(0, prior)
     kl = -q.entropy() - np.mean(p.logpdf([mean - std, mean + std]))  # exact for a quadratic
     return [
-        *answer("hand_variance", variance, 4, "The masks are independent, so variances add."),
+        *answer(
+            "hand_variance",
+            variance,
+            4,
+            "Find the variance of one mask. The masks are independent, so variances add.",
+            {"A unit that is kept is also divided by 1 - δ.": variance * (1 - rate) ** 2},
+        ),
         *answer("hand_kl", kl, 4, "The prior's precision is one over its variance."),
     ]
 
@@ -172,8 +182,12 @@ def _prior(rng: np.random.Generator, model: Model, values: Values) -> list[Case]
     cov = model.scales[2] ** 2 * (units * mass) @ units.T + model.scales[3] ** 2
     height, change = np.sqrt(cov[1, 1]), np.sqrt(cov[0, 0] + cov[1, 1] - 2 * cov[0, 1])
     return [
-        *answer("prior_std", height, 6, "Divide the variance of c by J.", within=0.04 * height),
-        *answer("change_std", change, 6, "Use one network at both speeds.", within=0.04 * change),
+        case
+        for name, std, hint in [
+            ("prior_std", height, "The table gives standard deviations, and that of c has a √J."),
+            ("change_std", change, "Use one network at both speeds."),
+        ]
+        for case in answer(name, std, 6, hint, {"That is the variance.": std**2}, 0.04 * std)
     ]
 
 
@@ -212,11 +226,18 @@ def _training(
             "epistemic_stds",
             epistemic,
             7,
-            "Make one network from each row of normals, and leave out the noise.",
+            "If questions 2, 4 and 5 are right, check that each draw is m + s * a row of normals.",
             {"You included the noise.": np.hypot(epistemic, model.noise)},
             within=0.02 * epistemic.min(),
         ),
-        *answer("test_score", score, 7, "Average the 40 log densities.", within=0.003),
+        *answer(
+            "test_score",
+            score,
+            7,
+            "If epistemic_stds and question 6 are right, average the 40 held-out log densities.",
+            {"That is the sum, and not the average.": score * len(held_out[0])},
+            within=0.003,
+        ),
     ]
 
 
@@ -247,6 +268,12 @@ def _dropout(
         scores.append(forecast.logpdf(held_out[1]).mean())
     best = clear_winner(scores, 0.03)
     return dict(zip(NETWORKS, networks, strict=True)), [
-        *answer("dropout_scores", scores, 11, "The variance has two parts.", within=0.003),
+        *answer(
+            "dropout_scores",
+            scores,
+            11,
+            "At each speed, the variance is that of question 1 plus that of the noise.",
+            within=0.003,
+        ),
         *choice("best_network", NETWORKS[best], NETWORKS, 3, "It has the highest score."),
     ]

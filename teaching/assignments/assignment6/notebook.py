@@ -118,7 +118,8 @@ Draw each firm's PIT histogram, with about ten bins.
   **<<level>>%** interval.
 - `verdict_A` to `verdict_D`: one of `"calibrated"`, `"too narrow"`, `"too wide"`, `"too low"` and
   `"too high"`. The last two mean that the *forecast's centre* tends to be below, or above, the time
-  that the delivery took.
+  that the delivery took. Exactly one firm is calibrated. Judge by the whole histogram, because
+  even that firm's coverage can miss <<level>>% by a few percentage points, by chance.
 
 Could you have reached all four verdicts from the coverages alone?
 """
@@ -164,7 +165,7 @@ $$\mathrm{CRPS}(y) = \int_{-\infty}^{y} F(t)^2 \, dt + \int_{y}^{\infty} (1 - F(
 
 You may find the integrals on paper or numerically. The result must be right to 0.1%, even when the
 delivery is more than an hour from the centre. Finally, give `mean_log_scores`: the four firms'
-average log scores, from A to D. Does the calibrated firm win?
+average log scores, from A to D. A higher log score is better. Does the calibrated firm win?
 """
 
 
@@ -203,9 +204,9 @@ on average. Calibration alone would not be enough to win, since a vague forecast
 r"""
 ### Question 5. Repairing the grocer's own model
 
-The grocer's model reports the same kind of forecast. Its centres are good, but its margins are all
-wrong by about one common factor. Use the **first <<split>> rows** of its record as the calibration
-set, and the rest as the test set.
+The grocer's model reports an estimate and a margin, which mean just what the firms' do. Its centres
+are good, but its margins are all wrong by about one common factor. Use the **first <<split>> rows**
+of its record as the calibration set, and the rest as the test set.
 
 - `best_factor`: the number by which to multiply every margin, so as to maximise the average log
   score on the calibration set. It lies between 0.2 and 5. Find it to within 0.005.
@@ -337,7 +338,8 @@ level **<<promise>>%**, and make intervals for the 1,000 `future` ones. Check fi
 <<promise>>% of them are covered.
 
 - `mean_width`: the average width of those intervals, in minutes.
-- `district_coverages`: the share of the future deliveries that are covered, in each district.
+- `district_coverages`: the share of the future deliveries that are covered, in each district from
+  0 to 4. All five use the one threshold.
 - `worst_district`: the number of the district where that share is lowest.
 - `shifted_coverage`: suppose that the grocer had never delivered to that district before. Calibrate
   on the past deliveries of the other four alone. What share of that district's future deliveries is

@@ -60,7 +60,7 @@ def _by_hand(rng: np.random.Generator, values: Values) -> list[Case]:
             "Sort the errors, and count from 1.",
             {"That is one place too low. The rank uses n + 1.": np.sort(errors)[rank - 2]},
         ),
-        *answer("hand_rows", fewest, 3, "The rank k must be at most n."),
+        *answer("hand_rows", fewest, 3, "The rank k, which is rounded up, must be at most n."),
     ]
 
 
@@ -129,27 +129,33 @@ def _forecasts(
     above = (estimates + walk + margins * rng.uniform(0.2, 2.5, 5)).round(1)
     below, tiny = 2 * (estimates + walk) - above, ([40.0, 50.0, 37.0], [40.0] * 3, [5.0] * 3)
     transform, log, ranked = functions(pit, log_score, crps)
+    tails = f"Each tail holds {(100 - level) / 2:g}%. Count the PITs that lie between the two."
+    reading = "A U is too narrow, a hump too wide, and a histogram that rises to the right too low."
     questions = [
         transform.example(*tiny)
-        + transform.trial(5, "Turn the margin into the scale b first.", above, estimates, margins)
+        + transform.trial(5, "Check the centre m, and the scale b.", above, estimates, margins)
         + transform.trial(5, "These targets are below their centres.", below, estimates, margins),
-        answer("coverages", coverages, 6, "Count the PITs that lie between the two tails.")
+        answer("coverages", coverages, 6, tails)
         + [
             case
             for firm, verdict in zip(FIRMS, verdicts, strict=True)
-            for case in choice(f"verdict_{firm}", verdict, VERDICTS, 2, "Draw its PIT histogram.")
+            for case in choice(f"verdict_{firm}", verdict, VERDICTS, 2, reading)
         ],
         log.example(*tiny)
-        + log.trial(5, "The density has a factor 1 / b.", below, estimates, margins)
+        + log.trial(5, "Check b, and the density's factor 1 / b.", below, estimates, margins)
         + ranked.example(43.0, 40.0, 5.0)
         + ranked.trial(
             3, "Integrate on both sides of the target.", above[0], estimates[0], margins[0]
         )
         + ranked.trial(
-            3, "The grid must reach the target.", estimates[1] - 70, estimates[1], margins[1]
+            3,
+            "The target is far from the centre. A grid must span both.",
+            estimates[1] - 70,
+            estimates[1],
+            margins[1],
         )
-        + answer("mean_log_scores", scores, 5, "Average over the 600 deliveries."),
-        answer("best_factor", factor, 6, f"Use the first {split} rows.", within=0.015)
+        + answer("mean_log_scores", scores, 5, "Once log_score is right, average over all rows."),
+        answer("best_factor", factor, 6, f"Use log_score on {split} rows only.", within=0.015)
         + answer("score_gain", gain, 6, "Use the other rows: after minus before.", within=0.015),
     ]
     return {"firms": firms, "own": {"minutes": y, "estimate": own[0], "margin": own[1]}}, questions
@@ -172,12 +178,15 @@ def _late(rng: np.random.Generator, values: Values) -> tuple[Table, list[Case]]:
     odds = (stated / (1 - stated)) ** pick(rng, 0.45, 2.2)
     late = (rng.uniform(size=840) < odds / (1 + odds)).astype(int)
     few, outcomes = forecasts(3 * bins), rng.integers(0, 2, 3 * bins)
-    ramp = np.linspace(0.013, 0.613, 2 * bins).round(4) + 0.00003
+    ramp = (np.linspace(0.1, 0.8, 2 * bins) ** 2).round(4) + 0.00003  # to fill the bins unevenly
+    # The example is out of order, or it would pass a function that does not sort.
+    order = np.column_stack([np.arange(bins), np.arange(bins) + bins]).ravel()
     error = Function(calibration_error)
+    hint = "Sort the outcomes with their probabilities." if equal_counts else "Skip empty bins."
     return {"stated": stated, "late": late}, [
-        *error.example(ramp, (np.arange(2 * bins) % 3 == 0).astype(int)),
-        *error.trial(8, "Weight each bin by its share of the rows.", few, outcomes),
-        *answer("late_error", calibration_error(stated, late), 4, "Use all 840 rows."),
+        *error.example(ramp[order], (order >= bins).astype(int)),
+        *error.trial(8, f"{hint} Weight each bin by its share of the rows.", few, outcomes),
+        *answer("late_error", calibration_error(stated, late), 4, "Mend calibration_error first."),
     ]
 
 
@@ -229,13 +238,16 @@ def _conformal(
         "[conformal(y, centre, margin, new_centre, new_margin, c)[1] for c in level]",
         intervals.inputs,
     )
+    # Here, n in place of n + 1 gives another rank, and so does interpolation.
+    five = [41.0, 37.0, 46.0, 32.0, 42.0], [40.0] * 5, [2.0, 1.0, 3.0, 2.0, 4.0]
+    rank = "Round (n + 1) c up to k, and take the kth smallest score, with no interpolation."
     questions = [
-        intervals.example([41.0, 37.0, 46.0], [40.0] * 3, [2.0] * 3, [50.0], [4.0], 0.5)
-        + intervals.trial(5, "Take the kth smallest, with no interpolation.", *small, 0.8, part=0)
+        intervals.example(*five, [50.0], [4.0], 0.55)
+        + intervals.trial(5, rank, *small, 0.8, part=0)
         + intervals.trial(5, "Here (n + 1) c is a whole number.", *small, 0.75, part=1)
         + edge.trial(4, "When k exceeds n, the interval is infinite.", *small, [0.95, 0.97]),
-        answer("mean_width", np.mean(upper - lower), 3, "The width is upper minus lower.")
-        + answer("district_coverages", shares, 4, "One threshold serves all five districts.")
+        answer("mean_width", np.mean(upper - lower), 3, "Check question 7. Average upper - lower.")
+        + answer("district_coverages", shares, 4, "Check question 7. Use one threshold for all.")
         + choice("worst_district", worst, DISTRICTS, 1, "It has the lowest coverage.")
         + answer(
             "shifted_coverage",
