@@ -60,6 +60,7 @@ def _execute(solution: nbformat.NotebookNode, problem: Problem, beside: files.Fi
             skip_cells_with_tag=notebooks.OTTER_TAG,
             record_timing=False,
             coalesce_streams=True,
+            extra_arguments=["--log-level=ERROR"],
         )
         client.execute(cwd=scratch)
     solution.cells.pop()

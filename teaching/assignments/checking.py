@@ -16,11 +16,12 @@ def compare(notebook: dict[str, Any], case: dict[str, Any]) -> None:
     got = eval(expression, {"np": np, name: found, **inputs})
 
     if case["options"]:
+        got = got.item() if isinstance(got, np.generic) else got
         got = got.strip() if isinstance(got, str) else got
         if np.ndim(got) != 0 or not any(_same(got, option) for option in case["options"]):
             raise AssertionError(f"{name} should be one of {case['options']}, but it is {got!r}.")
         if case["expected"] is not None and not _same(got, case["expected"]):
-            raise AssertionError(f"{name} is not {got!r}. A hint: {case['hint']}")
+            raise AssertionError(f"{name} = {got!r} is not right. A hint: {case['hint']}")
         return
 
     got = _numbers(got, expression, tuple(case["shape"]))
