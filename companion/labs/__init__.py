@@ -46,8 +46,8 @@ def draw(name: str, function: Function) -> "Figure | None":
 
 
 def solution(name: str) -> str:
-    """The source code of one solution to the lab."""
-    return load(name).source
+    """The source code of one solution to the lab, which runs as it stands."""
+    return f"import numpy as np\n\n\n{load(name).source}"
 
 
 def _callable(function: Function) -> Function:

@@ -251,7 +251,7 @@ def test_every_lab_gives_the_same_verdicts_and_pictures_in_the_browser(student):
         assert not check(name, reader.starter(name))["report"]["passed"], name
         slip = reader.slips(name)[0]
         assert check(name, reader.answer(name, slip))["report"]["slips"] == [slip], name
-        found = check(name, f"import numpy as np\n{labs.solution(name)}")
+        found = check(name, labs.solution(name))
         assert found["report"]["passed"], name
         shown = {r["label"]: r["value"] for r in found["picture"]["given"]["readouts"]}
         assert shown == pytest.approx(reader.readouts(name), rel=1e-3, abs=1e-6), name

@@ -32,7 +32,7 @@ def test_every_chapter_and_primer_has_one():
 
 @every_lab
 def test_the_printed_solution_passes(name):
-    code = f"import numpy as np\n{labs.solution(name)}"
+    code = labs.solution(name)
     assert labs.check(name, reader.function(name, code)).passed
 
 

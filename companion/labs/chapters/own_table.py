@@ -137,7 +137,10 @@ def data() -> Data:
     """Lines for the price and for its logarithm, stacked on the latest of the training rows."""
     from sklearn.pipeline import make_pipeline
 
-    from companion import BayesianLinear, Predictive, datasets, predict_dist
+    from companion import datasets
+    from companion.evaluation.pipelines import predict_dist
+    from companion.linear import BayesianLinear
+    from companion.predictive import Predictive
     from companion.tables import TableEncoder
     from companion.tables._held_out import stacking_weights
 

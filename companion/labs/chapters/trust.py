@@ -134,7 +134,8 @@ def cases() -> dict[str, Arguments]:
 
 
 def data() -> Data:
-    from companion import BayesianLinear, Ridge, datasets
+    from companion import datasets
+    from companion.linear import BayesianLinear, Ridge
 
     train, rest = datasets.diamonds().split(train_share=0.5)
     stones = rest.take(slice(ASIDE + TESTED))
