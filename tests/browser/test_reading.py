@@ -34,7 +34,8 @@ def test_a_click_on_a_solutions_words_opens_that_solution_alone(tab, address):
     solutions = tab.locator("details.solution")
     solutions.get_by_text("Exercise 4.1").first.click()
     solutions.get_by_text("Exercise 4.2").first.click()
-    assert solutions.evaluate_all("all => all.map(one => one.open)")[:3] == [True, True, False]
+    lab, *exercises = solutions.evaluate_all("all => all.map(one => one.open)")
+    assert not lab and exercises[:3] == [True, True, False]
     assert tab.locator("details.hint[open]").count() == 0
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import threading
 import zipfile
 
 import nbformat
@@ -22,11 +23,15 @@ BUILT = KIT / "assignments"
 FIRST = BUILT / "assignment1"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def marker():
     from teaching.assignments import mark
 
-    return mark
+    yield mark
+    # Otter's logging thread outlives a call by a second. Its warning must not fail the next test.
+    for thread in threading.enumerate():
+        if "serve_until_stopped" in thread.name:
+            thread.join()
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda a: a.name)

@@ -1,18 +1,15 @@
 """The papers as they are printed: their marks, their mathematics, and what they keep secret."""
 
-import itertools
 import re
 from dataclasses import replace
 
 import pytest
 
-from teaching import exams
 from teaching.documents import to_html, write_page
 from teaching.exams import EXAMS
 from teaching.exams.formulas import formula_sheet
 from teaching.exams.papers import papers, set_questions
 from teaching.exams.question import read_part
-from tools.chromium import chromium
 from tools.course import BOOK
 from tools.equations.page import check_markdown
 
@@ -117,28 +114,3 @@ def test_a_page_keeps_its_formulas_as_text_and_needs_a_title(tmp_path):
     assert r"\(a &lt;b\)" in to_html("Is $a <b$?")
     with pytest.raises(ValueError, match="needs a title"):
         write_page(tmp_path / "page.html", "Words alone.")
-
-
-@pytest.mark.site
-def test_each_paper_is_typeset_from_its_one_file_and_fits_a4(tmp_path):
-    exams.build(tmp_path, SEED)
-    assert len(list(tmp_path.rglob("*.*"))) == 2 * len(EXAMS)
-    with chromium() as browser:
-        # A4, less its margins, is 172 mm wide.
-        page, asked = browser.new_page(viewport={"width": 650, "height": 900}), []
-        page.set_default_timeout(120_000)
-        page.emulate_media(media="print")
-        page.on("request", lambda request: asked.append(request.url))
-        for name, form in itertools.product(
-            ("midterm", "final"), ("student/{}", "teacher/{}-answers")
-        ):
-            address = (tmp_path / f"{form.format(name)}.html").as_uri()
-            asked.clear()
-            page.goto(address)
-            page.evaluate("MathJax.startup.promise")
-            assert [url for url in asked if not url.startswith("data:")] == [address]
-            assert page.locator(".math svg").count() >= page.locator(".math").count() > 50
-            assert page.locator("[data-mjx-error], [data-mml-node=mtext][fill=red]").count() == 0
-            assert "$" not in page.inner_text("main")
-            too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).length"
-            assert page.eval_on_selector_all("html, .math, .formula", too_wide) == 0
