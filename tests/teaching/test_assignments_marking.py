@@ -1,6 +1,7 @@
 """The built assignments, marked by otter itself."""
 
 import csv
+import gc
 import json
 import shutil
 import threading
@@ -28,10 +29,11 @@ def marker():
     from teaching.assignments import mark
 
     yield mark
-    # Otter's logging thread outlives a call by a second. Its warning must not fail the next test.
+    # Otter's logging socket outlives a call. Its warning must not fail some later test.
     for thread in threading.enumerate():
         if "serve_until_stopped" in thread.name:
             thread.join()
+    gc.collect()
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda a: a.name)
