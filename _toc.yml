@@ -82,6 +82,7 @@ parts:
           - file: book/manual/benchmarks-mcmc
           - file: book/manual/benchmarks-bnn
           - file: book/manual/benchmarks-tables
+          - file: book/manual/benchmarks-gpu
       - file: book/manual/reference
         sections:
           - file: book/manual/reference-equations

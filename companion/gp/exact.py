@@ -82,7 +82,7 @@ default="matern52"
         Controls the subsets of rows on which the starts are compared, and the draws.
         Pass an int for the same fit every time.
     device : str, default="cpu"
-        The torch device that fits and predicts: ``"cpu"`` or ``"cuda"``. CUDA is untested.
+        The torch device that fits and predicts: ``"cpu"`` or ``"cuda"``.
     progress : bool, default=True
         Whether a fit of more than two seconds shows a progress bar, in a terminal or a notebook.
     drop_duplicates : "warn" or bool, default="warn"

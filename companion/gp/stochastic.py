@@ -81,7 +81,7 @@ default="matern52"
         Controls the start and the minibatches.
         Pass an int for the same fit every time.
     device : str, default="cpu"
-        The torch device that fits and predicts: ``"cpu"`` or ``"cuda"``. CUDA is untested.
+        The torch device that fits and predicts: ``"cpu"`` or ``"cuda"``.
     progress : bool, default=True
         Whether a fit of more than two seconds shows a progress bar, in a terminal or a notebook.
     likelihood : {"gaussian", "student-t", "poisson", "negative-binomial"} or likelihood object, \

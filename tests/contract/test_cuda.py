@@ -26,6 +26,7 @@ X, NEW = rng.uniform(-2, 2, (5000, 4)), rng.uniform(-2, 2, (30, 4))
 f = np.sin(2 * X[:, 0]) + X[:, 1] / 2
 y, ERRORS = f + rng.normal(0, 0.3, len(X)), rng.uniform(0.5, 2, len(X))
 COUNTS, LABELS = rng.poisson(3 * ERRORS * np.exp(f)), np.digitize(y, [-0.5, 0.5])
+OTHER = f + rng.normal(0, 0.3, len(X))  # two outputs that were equal would have no best fit
 ROWS = {
     "plain": {"X": X, "y": y},
     "errors": {"X": X, "y": y, "y_std": ERRORS / 10},
@@ -33,7 +34,7 @@ ROWS = {
     "counts": {"X": X, "y": COUNTS, "exposure": ERRORS},
     "far": {"X": X + 1e6 * (X > 1.5) * [1, 0, 0, 0], "y": y},
     "collinear": {"X": X[:, :1] + X / 100, "y": y},
-    "outputs": {"X": X, "y": np.column_stack([np.exp(y), np.where(X[:, 2] > 0, y, np.nan)])},
+    "outputs": {"X": X, "y": np.column_stack([np.exp(y), np.where(X[:, 2] > 0, OTHER, np.nan)])},
     "two labels": {"X": X, "y": y > 0},
     "labels": {"X": X, "y": LABELS},
 }
@@ -65,7 +66,10 @@ FIRST_LAYERS = {
     "lstm": lambda: nn.LSTM(2, 2, num_layers=2, dropout=0.5, batch_first=True),
     "cell": lambda: nn.GRUCell(4, 4),
     "batch norm": lambda: nn.Sequential(nn.Conv1d(2, 2, 3, padding=1), nn.BatchNorm1d(2)),
-    "attention": lambda: nn.TransformerEncoderLayer(2, 1, 4, batch_first=True, norm_first=True),
+    # With its usual eps, a layer norm of two numbers is almost a step, which magnifies rounding.
+    "attention": lambda: nn.TransformerEncoderLayer(
+        2, 1, 4, layer_norm_eps=1.0, batch_first=True, norm_first=True
+    ),
     "frozen": lambda: nn.Linear(4, 4).requires_grad_(False),
 }
 EXACT, SPARSE = c.ExactGP(), c.SparseGP(inducing=12, max_iter=5)
@@ -255,7 +259,7 @@ def test_botorch_optimises_on_the_gpu():
         torch.manual_seed(0)
         value = optimize_acqf(rule, torch.tensor(limits.T).cuda(), 1, 8, 128)[1]
     ours = c.suggest(model, limits, best=1.5, random_state=0)
-    assert rule(torch.tensor(ours).cuda()).item() == pytest.approx(value.item(), abs=0.05)
+    assert rule(torch.tensor(ours).cuda()).item() > value.item() - 0.05  # its peak may be local
 
 
 @pytest.mark.parametrize("name", ["classifier, two classes", "classifier, separate kernels"])
@@ -289,6 +293,7 @@ def test_conformal_takes_tensors_that_are_on_the_gpu(name):
 
 
 @pytest.mark.filterwarnings("ignore:The network predicts these rows far worse")
+@pytest.mark.filterwarnings("ignore:There is a performance drop.*attention_for_cpu")  # after load
 @pytest.mark.parametrize("kind", FIRST_LAYERS)
 @pytest.mark.parametrize("weights", ["last_layer", "all"])
 @pytest.mark.parametrize(

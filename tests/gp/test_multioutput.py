@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from gpytorch.kernels import MaternKernel, RBFKernel, ScaleKernel
+from gpytorch.kernels import LinearKernel, MaternKernel, RBFKernel, ScaleKernel
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.linear_model import LinearRegression
@@ -137,7 +137,11 @@ def test_against_gpytorchs_multitask_model_trained_by_itself():
     assert_allclose(own.noise_std_, noises, rtol=0.1)
 
 
-@pytest.mark.parametrize("kernel", ["matern32", ScaleKernel(MaternKernel(1.5, active_dims=[0]))])
+@pytest.mark.parametrize(
+    "kernel",
+    ["matern32", ScaleKernel(MaternKernel(1.5, active_dims=[0])), RBFKernel() + LinearKernel()],
+    ids=["named", "own", "with a line"],
+)
 def test_the_exported_model_predicts_alike_and_can_be_trained(kernel):
     X, Y = table()
     model, state = MultiOutputGP(kernel).fit(X, Y * [1e-6, 1e5, 1]), torch.get_rng_state()
