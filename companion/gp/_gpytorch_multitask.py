@@ -4,11 +4,12 @@ from typing import Any
 
 import gpytorch
 import torch
-from gpytorch.kernels import IndexKernel, Kernel, LinearKernel
+from gpytorch.kernels import IndexKernel, Kernel
 from linear_operator.operators import DenseLinearOperator
 from torch import Tensor
 
 from companion.gp._gpytorch_models import Normal
+from companion.gp._kernels import dense_matrix
 from companion.gp._raw_parameters import inverse_softplus
 
 
@@ -38,16 +39,9 @@ class MultitaskModel(gpytorch.models.ExactGP):
         outputs, B = x[..., -1].long(), self.task_covar_module.covar_matrix.to_dense()
         tasks = B[outputs[..., None], outputs[..., None, :]]
         same = outputs[..., None] == outputs[..., None, :]
-        covariance = tasks * (self._shared(x[..., :-1]) + (same & self.offsets))
+        shared = dense_matrix(self.covar_module, x[..., :-1], x[..., :-1])
+        covariance = tasks * (shared + (same & self.offsets))
         return Normal(self.means[outputs], DenseLinearOperator(covariance))
-
-    def _shared(self, rows: Tensor) -> Tensor:
-        if not any(isinstance(part, LinearKernel) for part in self.covar_module.modules()):
-            return self.covar_module(rows).to_dense()
-        # Given equal arguments, a sum with a linear kernel factorises its other terms. Those are
-        # singular here, since each output repeats the rows. An extra row prevents it.
-        longer = torch.cat([rows, rows[..., :1, :]], dim=-2)
-        return self.covar_module(rows, longer).to_dense()[..., :-1]
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with gpytorch.settings.fast_computations(False, False, False):

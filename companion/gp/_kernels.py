@@ -3,7 +3,7 @@
 import copy
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -26,6 +26,15 @@ SHORTER = (1 / 4, 1 / 16, 1 / 64)
 # Calling a kernel flips a global setting of GPyTorch and then restores it, which two threads at
 # once would leave flipped.
 _ONE_CALL_AT_A_TIME = threading.RLock()
+
+
+def dense_matrix(kernel: Callable[[Tensor, Tensor], Any], A: Tensor, B: Tensor) -> Tensor:
+    """k(A, B) as a tensor, for a GPyTorch kernel. The rows may have batch dimensions."""
+    # Given equal arguments, some kernels never look at the second, and a sum with a linear
+    # kernel factorises its other terms. An extra row prevents both.
+    if torch.equal(A, B):
+        return to_dense(kernel(A, torch.cat([B, B[..., :1, :]], dim=-2)))[..., :-1]
+    return to_dense(kernel(A, B))
 
 
 class Covariance(ABC):
@@ -142,13 +151,13 @@ class ModuleCovariance(Covariance):
 
     def _linearize(self, A: Tensor, B: Tensor, *, moving: bool) -> tuple[Tensor, Pullback]:
         B = B.detach().requires_grad_(moving)
-        K = self._dense(A, B)
+        K = dense_matrix(self._evaluate, A, B)
         return K.detach(), lambda gradient: self._raw.backward(K, gradient, B)
 
     @torch.no_grad()
     def _matrix(self, A: Tensor, B: Tensor) -> Tensor:
         # GPyTorch centres on its first argument, which must not be the rows being predicted.
-        return self._dense(B, A).T.contiguous()
+        return dense_matrix(self._evaluate, B, A).T.contiguous()
 
     @torch.no_grad()
     def diagonal(self, A: Tensor) -> Tensor:
@@ -187,13 +196,6 @@ class ModuleCovariance(Covariance):
 
     def values(self) -> kernels.Kernel:
         return self._kernel
-
-    def _dense(self, A: Tensor, B: Tensor) -> Tensor:
-        # Given equal arguments, some kernels never look at the second, and a sum with a linear
-        # kernel factorises its other terms. An extra row prevents both.
-        if torch.equal(A, B):
-            return self._evaluate(A, torch.cat([B, B[:1]]))[:, :-1]
-        return self._evaluate(A, B)
 
     def _evaluate(self, *rows: Tensor, **options: bool) -> Tensor:
         with _ONE_CALL_AT_A_TIME:
