@@ -25,7 +25,7 @@ def test_a_paper_is_typeset_from_its_one_file_and_fits_a4(browser, name, form, t
         page.goto(address)
         page.evaluate("MathJax.startup.promise")
         assert [url for url in asked if not url.startswith("data:")] == [address]
-        assert page.locator(".math svg").count() >= page.locator(".math").count() > 30
+        assert page.locator(".math svg").count() >= page.locator(".math").count() > 50
         assert page.locator("[data-mjx-error], [data-mml-node=mtext][fill=red]").count() == 0
         assert "$" not in page.inner_text("main")
         too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).length"
